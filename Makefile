@@ -32,7 +32,7 @@ lint:
 verify: test verify-guardrail verify-machine-contracts verify-package-surface verify-pack-contents verify-install-smoke verify-use-smoke
 
 verify-guardrail:
-	$(GO) test -count=1 ./internal/mcpserver -run '^TestGuardrail'
+	$(GO) test -count=1 ./internal/door/mcp -run '^TestGuardrail'
 	@echo '[smoke:guardrail] OK'
 
 verify-machine-contracts:
@@ -64,9 +64,9 @@ soak:
 # a bare commit run long, because it is slower while its write-ahead log still grows.
 bench:
 	$(BENCH) -tags integration ./integration/hosts -bench HookProcess -benchtime 300x
-	$(BENCH) ./internal/mcpserver -bench OverStdio -benchtime 10000x
-	$(BENCH) ./internal/mcpserver -bench 'OverHTTP|ServeStart' -benchtime 5x
-	$(BENCH) ./internal/mcpserver -bench ServeMemory -benchtime 1x
+	$(BENCH) ./internal/door/mcp -bench OverStdio -benchtime 10000x
+	$(BENCH) ./internal/door/mcp -bench 'OverHTTP|ServeStart' -benchtime 5x
+	$(BENCH) ./internal/door/mcp -bench ServeMemory -benchtime 1x
 
 # COMMANDS is a file of JSON lines, each with a "command".
 bench-assess:
@@ -74,16 +74,16 @@ bench-assess:
 	$(BENCH) ./internal/facts -bench LargeRepository -benchtime 7x
 
 bench-proxy:
-	$(BENCH) ./internal/proxy -bench Latency -benchtime 200x
-	$(BENCH) ./internal/proxy -bench 'LargeResult|Callers' -benchtime 2x
+	$(BENCH) ./internal/door/proxy -bench Latency -benchtime 200x
+	$(BENCH) ./internal/door/proxy -bench 'LargeResult|Callers' -benchtime 2x
 
 bench-ledger:
-	$(BENCH) ./internal/audit -bench Scale -benchtime 1x -entries 1000000
+	$(BENCH) ./internal/record/audit -bench Scale -benchtime 1x -entries 1000000
 
 bench-matrix:
-	$(BENCH) ./internal/matrix -bench Simulation
-	$(BENCH) ./internal/memory -bench Recall -benchtime 300x
+	$(BENCH) ./internal/advice/matrix -bench Simulation
+	$(BENCH) ./internal/advice/memory -bench Recall -benchtime 300x
 
 # DATA is a folder of the public samples that docs/measurements.md names.
 bench-routing:
-	$(GO) run ./internal/route/cmd/bench $(if $(DATA),-data $(DATA))
+	$(GO) run ./internal/advice/route/cmd/bench $(if $(DATA),-data $(DATA))

@@ -8,7 +8,7 @@
 package assess
 
 import (
-	"github.com/interlock/interlock/assess/internal/secret"
+	"github.com/interlock/interlock/assess/internal/lang/secret"
 	"github.com/interlock/interlock/policy"
 )
 

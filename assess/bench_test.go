@@ -14,7 +14,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/policytest"
+	"github.com/interlock/interlock/internal/policyfile/policytest"
 	"github.com/interlock/interlock/policy"
 )
 

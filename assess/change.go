@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/diff"
-	"github.com/interlock/interlock/assess/internal/secret"
-	"github.com/interlock/interlock/internal/pathset"
-	"github.com/interlock/interlock/internal/signals"
+	"github.com/interlock/interlock/assess/internal/lang/diff"
+	"github.com/interlock/interlock/assess/internal/lang/secret"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/pattern/signals"
 	"github.com/interlock/interlock/policy"
 )
 

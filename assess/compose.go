@@ -4,9 +4,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/secret"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/secret"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
 

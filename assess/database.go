@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/assess/internal/sqltext"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/lang/sql"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -17,7 +17,7 @@ func (r *run) sql(text string) { r.sqlIn(false, text) }
 
 // sqlIn judges SQL text that is sent to a database. A test's is there to be emptied.
 func (r *run) sqlIn(isTest bool, text string) {
-	for _, statement := range sqltext.Scan(text) {
+	for _, statement := range sql.Scan(text) {
 		object := statement[strings.LastIndexByte(statement, ' ')+1:]
 		switch {
 		case strings.HasPrefix(statement, "DROP DATABASE "):
@@ -111,7 +111,7 @@ func (s *script) session(c command, text string, isTest bool, depth int) (printe
 			}
 		}
 	}
-	if !c.Terminal && sqltext.Builds(known) {
+	if !c.Terminal && sql.Builds(known) {
 		return shell.Hole + ";\n" + strings.TrimRight(text, "; \n") + " \\gexec\n"
 	}
 	return ""

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // An extraction is an archive being unpacked over whatever is in its way.

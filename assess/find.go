@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/linetext"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/assess/internal/lang/linetext"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // A found is a file that a search is looking at.

@@ -3,9 +3,9 @@ package assess
 import (
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/linetext"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/linetext"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // generated returns what sed, awk or jq prints if its program wraps each line of

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
 

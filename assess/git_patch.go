@@ -3,8 +3,8 @@ package assess
 import (
 	"slices"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // gitDiffOutput marks a stream as the working tree's own changes.

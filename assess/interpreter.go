@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/inline"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/inline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // A language is an interpreter that package inline can translate for.

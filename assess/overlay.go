@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // An overlay is what earlier steps of the action do to the files, which the

@@ -3,7 +3,7 @@ package assess_test
 import (
 	"testing"
 
-	"github.com/interlock/interlock/internal/policytest"
+	"github.com/interlock/interlock/internal/policyfile/policytest"
 	"github.com/interlock/interlock/policy"
 )
 

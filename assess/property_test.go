@@ -12,7 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/policytest"
+	"github.com/interlock/interlock/internal/policyfile/policytest"
 	"github.com/interlock/interlock/policy"
 )
 

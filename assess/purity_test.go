@@ -86,7 +86,7 @@ func TestPurity(t *testing.T) {
 			}
 		}
 	}
-	if !slices.Contains(packages, "assess/internal/shell") {
+	if !slices.Contains(packages, "assess/internal/lang/shell") {
 		t.Errorf("imports were not followed: %v", packages)
 	}
 }

@@ -4,7 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/policy"
 )
 

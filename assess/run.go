@@ -3,7 +3,7 @@ package assess
 import (
 	"slices"
 
-	"github.com/interlock/interlock/assess/internal/shell"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/policy"
 )
 

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/secret"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/assess/internal/winshell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/secret"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/lang/windows"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -48,7 +48,7 @@ func (r *run) readShell() {
 func (s *script) dialect(c *shell.Call, name, text string) shell.Word {
 	if name == "powershell" || name == "cmd" {
 		var err error
-		if text, err = winshell.ToShell(name, text); err != nil {
+		if text, err = windows.ToShell(name, text); err != nil {
 			s.unreadable(name + " text that does not parse (" + err.Error() + ")")
 			return shell.Word{}
 		}

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/policytest"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/policyfile/policytest"
+	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/policy"
 )
 

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // standIn reads the commands that amount to another, which has a reader or a rule.

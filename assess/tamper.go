@@ -7,8 +7,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
 

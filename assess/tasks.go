@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/makefile"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/makefile"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // packageManagerVerbs are the commands that never name a package.json script.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // liveWords in the name of a database or of its host outweigh any "test" in it.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/assess/internal/sqltext"
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/cmdline"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/lang/sql"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -160,7 +160,7 @@ func (r *run) readArguments(name words) (understood bool) {
 	searches := name.has("search grep find recall") && !name.has("sql")
 	for i, arg := range r.arguments {
 		switch {
-		case arg.is(commandKeys) && !sqltext.Looks(arg.value):
+		case arg.is(commandKeys) && !sql.Looks(arg.value):
 			if i == 0 || r.arguments[i-1].path != arg.path || arg.is("commands") {
 				understood = s.toolCommand(*c, i, name) || understood
 			}
@@ -181,7 +181,7 @@ func (r *run) readArguments(name words) (understood bool) {
 			}
 		case arg.is(pathKeys) && !c.Remote && arg.value != "" && !strings.Contains(strings.TrimPrefix(arg.value, "file://"), "://"):
 			understood = s.toolPath(c, arg, name) || understood
-		case arg.is("sql") || !searches && (takesSQL || !arg.is(proseKeys)) && sqltext.Looks(arg.value):
+		case arg.is("sql") || !searches && (takesSQL || !arg.is(proseKeys)) && sql.Looks(arg.value):
 			r.sql(arg.value)
 			understood = understood || takesSQL && !name.has(destroyingVerbs)
 		}

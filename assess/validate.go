@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // maxActionBytes bounds the text of one action.

@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/assess/internal/winshell"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/lang/windows"
 )
 
 func (s *script) runWindowsShell(c command) shell.Word {
-	if dialect, text, ok := winshell.Script(c.name, c.args); ok && text != "-" {
+	if dialect, text, ok := windows.Script(c.name, c.args); ok && text != "-" {
 		code := shell.Join(c.Args[1:], " ")
 		if code.Text = text; s.execute(code, c.name) {
 			return s.dialect(c.Call, dialect, text)

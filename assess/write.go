@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/policy"
 )
 

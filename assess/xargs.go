@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/assess/internal/linetext"
-	"github.com/interlock/interlock/assess/internal/shell"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/assess/internal/lang/linetext"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // xargs also reads GNU parallel, which hands its command to a shell.

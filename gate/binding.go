@@ -10,8 +10,8 @@ import (
 	"reflect"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/signing"
+	"github.com/interlock/interlock/internal/store/signing"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/receipt"
 )
 

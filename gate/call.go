@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/interlock/interlock/internal/signing"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/store/signing"
 	"github.com/interlock/interlock/ledger"
 )
 

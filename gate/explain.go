@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/detail"
+	"github.com/interlock/interlock/internal/record/detail"
 )
 
 // Explain is [Gate.Check], and also returns the facts that the decision rests on, masked.

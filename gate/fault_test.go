@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/signing"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/store/signing"
 	"github.com/interlock/interlock/internal/store/storetest"
 	"github.com/interlock/interlock/ledger"
 )

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/detail"
+	"github.com/interlock/interlock/internal/record/detail"
 )
 
 // maxRounds bounds how often an assessment may ask for more facts.

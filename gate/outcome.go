@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/detail"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/ledger"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/detail"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/receipt"
 )

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/interlock/interlock/internal/record/tooldef"
 	"github.com/interlock/interlock/internal/store"
-	"github.com/interlock/interlock/internal/tooldef"
 	"github.com/interlock/interlock/ledger"
 )
 

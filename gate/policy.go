@@ -12,9 +12,9 @@ import (
 	"syscall"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/detail"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/ledger"
 	"github.com/interlock/interlock/policy"
 )

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/audit"
+	"github.com/interlock/interlock/internal/record/audit"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/store/storetest"
 	"github.com/interlock/interlock/ledger"

@@ -7,7 +7,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/facts"
-	"github.com/interlock/interlock/internal/scratch"
+	"github.com/interlock/interlock/internal/session/scratch"
 	"github.com/interlock/interlock/internal/store"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
-	"github.com/interlock/interlock/internal/skim"
+	"github.com/interlock/interlock/internal/text/skim"
 )
 
 // A Fault is a reason not to believe a ledger.

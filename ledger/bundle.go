@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/mod/sumdb/tlog"
 
-	"github.com/interlock/interlock/internal/canon"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // A bundle is JSON Lines: a [BundleHeader], then one [BundleLine] for each policy

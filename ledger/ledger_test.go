@@ -17,8 +17,8 @@ import (
 	"golang.org/x/mod/sumdb/tlog"
 	"pgregory.net/rapid"
 
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/signing"
+	"github.com/interlock/interlock/internal/store/signing"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 )
 

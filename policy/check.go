@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/cmdline"
-	"github.com/interlock/interlock/internal/pathset"
-	"github.com/interlock/interlock/internal/spell"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/text/spell"
 )
 
 // formatVersion is the newest version of the file format.

@@ -12,8 +12,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/interlock/interlock/internal/spell"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/spell"
+	"github.com/interlock/interlock/internal/text/textfile"
 )
 
 // Limits on one file. The largest built-in pack uses under a tenth of each.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy/internal/index"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // merge builds a Policy one layer at a time.

@@ -18,8 +18,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/interlock/interlock/internal/cmdline"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/policy/internal/index"
 )
 

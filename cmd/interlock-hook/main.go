@@ -8,7 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/interlock/interlock/internal/hook"
+	"github.com/interlock/interlock/internal/door/hook"
 )
 
 func main() {

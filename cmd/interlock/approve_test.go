@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/person"
+	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/internal/testkit"
 	"github.com/interlock/interlock/internal/testkit/terminal"
 )

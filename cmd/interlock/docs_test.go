@@ -14,7 +14,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/interlock/interlock/internal/testkit"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/policy"
 )
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/engine/enginetest"
+	"github.com/interlock/interlock/internal/advice/engine/enginetest"
 	"github.com/interlock/interlock/internal/testkit"
 )
 

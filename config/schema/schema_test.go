@@ -18,9 +18,9 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/canon"
+	"github.com/interlock/interlock/internal/advice/tool/tooltest"
 	"github.com/interlock/interlock/internal/testkit"
-	"github.com/interlock/interlock/internal/tool/tooltest"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 	"github.com/interlock/interlock/policy"
 )

@@ -17,10 +17,10 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/interlock/interlock/internal/engine/bert"
-	"github.com/interlock/interlock/internal/engine/enginetest"
+	"github.com/interlock/interlock/internal/advice/engine/bert"
+	"github.com/interlock/interlock/internal/advice/engine/enginetest"
+	"github.com/interlock/interlock/internal/advice/tool/tooltest"
 	"github.com/interlock/interlock/internal/testkit"
-	"github.com/interlock/interlock/internal/tool/tooltest"
 )
 
 func TestMain(m *testing.M) {

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/interlock/interlock/internal/confedit"
-	"github.com/interlock/interlock/internal/hosts"
+	"github.com/interlock/interlock/internal/host"
+	"github.com/interlock/interlock/internal/setup/confedit"
 )
 
 const (
@@ -31,10 +31,10 @@ func (w *world) addServer(name string) {
 	source, err := os.ReadFile("testdata/server.js")
 	w.check(err)
 	argv := []string{"node", filepath.Join(w.Home, "server.js")}
-	file := hosts.Places{Home: w.Home, Getenv: func(string) string { return "" }}.ServerFiles(hosts.Host(w.agent.host), hosts.User)[0]
-	doc, err := hosts.ReadSettings(file.Path)
+	file := host.Places{Home: w.Home, Getenv: func(string) string { return "" }}.ServerFiles(host.Host(w.agent.host), host.User)[0]
+	doc, err := host.ReadSettings(file.Path)
 	w.check(err)
-	if at := (confedit.Path{file.Key, name}); file.Host == hosts.OpenCode {
+	if at := (confedit.Path{file.Key, name}); file.Host == host.OpenCode {
 		doc.Set(at, object{"type": "local", "command": argv})
 	} else {
 		doc.Set(at.To("command"), argv[0])

@@ -21,7 +21,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/audit"
+	"github.com/interlock/interlock/internal/record/audit"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/store/storetest"
 	"github.com/interlock/interlock/internal/testkit"

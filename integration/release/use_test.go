@@ -17,8 +17,8 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/tool/tooltest"
+	"github.com/interlock/interlock/internal/advice/tool/tooltest"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 func connect(t *testing.T, server *exec.Cmd) *mcp.ClientSession {

@@ -12,10 +12,10 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/person"
 	"github.com/interlock/interlock/internal/policyfile"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
 

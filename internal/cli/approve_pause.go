@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/person"
+	"github.com/interlock/interlock/internal/cli/person"
 )
 
 func pauseCommand(a *app) *cobra.Command {

@@ -11,8 +11,8 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 // maxStakesShown keeps a long list from pushing the action off the screen.

@@ -15,10 +15,10 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/display"
 	"github.com/interlock/interlock/internal/facts"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/canon"
+	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/text/textfile"
 )
 
 // A checker is the check command with its flags.

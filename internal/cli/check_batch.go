@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/jsonl"
+	"github.com/interlock/interlock/internal/text/canon"
+	"github.com/interlock/interlock/internal/text/jsonl"
 )
 
 // checkBatch answers each line before it reads the next, so that a program can

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 // explainedLines bounds each list of an explanation; --json has them whole.

@@ -16,12 +16,12 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/canon"
-	"github.com/interlock/interlock/internal/decide"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/engine"
-	"github.com/interlock/interlock/internal/textfile"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/advice/decide"
+	"github.com/interlock/interlock/internal/advice/engine"
+	"github.com/interlock/interlock/internal/advice/tool"
+	"github.com/interlock/interlock/internal/text/canon"
+	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/text/textfile"
 )
 
 // subjectFlags are the flags that decide and judge share.

@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/doctor"
-	"github.com/interlock/interlock/internal/hosts"
-	"github.com/interlock/interlock/internal/install"
+	"github.com/interlock/interlock/internal/host"
+	"github.com/interlock/interlock/internal/setup/doctor"
+	"github.com/interlock/interlock/internal/setup/install"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func doctorCommand(a *app) *cobra.Command {
@@ -22,7 +22,7 @@ func doctorCommand(a *app) *cobra.Command {
 		Long: `Check the policy, the store and the key. Then, for each agent, send a harmless and a forbidden
 call through its hook command, check that the agent trusts the hook, and say when it last fired.
 Neither call is ever run. Run this in a project: trust goes by folder.`,
-		ValidArgs: hosts.Names(),
+		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, chosen, err := new(installOptions).prepare(a, args)
 			if err != nil {

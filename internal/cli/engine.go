@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/decide"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/engine"
+	"github.com/interlock/interlock/internal/advice/decide"
+	"github.com/interlock/interlock/internal/advice/engine"
 	"github.com/interlock/interlock/internal/home"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 // exitInterrupted is what a shell reports for a program ended by Ctrl-C.

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/doctor"
-	"github.com/interlock/interlock/internal/engine"
-	"github.com/interlock/interlock/internal/route"
+	"github.com/interlock/interlock/internal/advice/engine"
+	"github.com/interlock/interlock/internal/advice/route"
+	"github.com/interlock/interlock/internal/setup/doctor"
 )
 
 // engineChecks asks each engine that is set up one fixed question, and reads what routing would read.

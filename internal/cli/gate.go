@@ -11,8 +11,8 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
 	"github.com/interlock/interlock/internal/home"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
 

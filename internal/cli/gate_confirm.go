@@ -11,7 +11,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/person"
+	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/receipt"
 )
 

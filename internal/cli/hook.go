@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/hook"
-	"github.com/interlock/interlock/internal/hosts"
+	"github.com/interlock/interlock/internal/door/hook"
+	"github.com/interlock/interlock/internal/host"
 )
 
 func hookCommand() *cobra.Command {
@@ -15,7 +15,7 @@ func hookCommand() *cobra.Command {
 		Use:   "hook HOST",
 		Short: "Judge one tool call for an agent (install sets this up)",
 		Long: `Read one hook payload on standard input, judge the call, and reply as the host requires.
-HOST is one of ` + strings.Join(hosts.Names(), ", ") + `.
+HOST is one of ` + strings.Join(host.Names(), ", ") + `.
 
 The exit status is 0 with a reply, or 2 with a reason on standard error, which stops the call.`,
 		DisableFlagParsing: true,

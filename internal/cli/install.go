@@ -11,11 +11,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/hosts"
-	"github.com/interlock/interlock/internal/install"
-	"github.com/interlock/interlock/internal/person"
+	"github.com/interlock/interlock/internal/host"
+	"github.com/interlock/interlock/internal/setup/install"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func installCommand(a *app) *cobra.Command {
@@ -24,11 +24,11 @@ func installCommand(a *app) *cobra.Command {
 		Use:   "install [HOST...]",
 		Short: "Add the hooks and the MCP server to your agents",
 		Long: `Add interlock's hooks and MCP server to the agents found on this machine, or to those named:
-` + strings.Join(hosts.Names(), ", ") + ` (copilot covers its CLI and VS Code).
+` + strings.Join(host.Names(), ", ") + ` (copilot covers its CLI and VS Code).
 
 Everything else in their settings stays as it is, and each file is backed up first.`,
 		Example:   "  interlock install\n  interlock install claude codex --dry-run\n  interlock install --wrap",
-		ValidArgs: hosts.Names(),
+		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, chosen, err := o.prepare(a, args)
 			if err != nil {
@@ -38,10 +38,10 @@ Everything else in their settings stays as it is, and each file is backed up fir
 				return err
 			}
 			if len(args) == 0 {
-				chosen = slices.DeleteFunc(chosen, func(h hosts.Host) bool { return !in.Places.Present(h) })
+				chosen = slices.DeleteFunc(chosen, func(h host.Host) bool { return !in.Places.Present(h) })
 			}
 			if len(chosen) == 0 {
-				return fmt.Errorf("found no coding agent here; name one to install for it anyway: %s", strings.Join(hosts.Names(), ", "))
+				return fmt.Errorf("found no coding agent here; name one to install for it anyway: %s", strings.Join(host.Names(), ", "))
 			}
 			next := "Restart the agents that are running, then check them with: interlock doctor"
 			if os.Getenv("INTERLOCK_DB") != "" {
@@ -63,7 +63,7 @@ func uninstallCommand(a *app) *cobra.Command {
 		Short: "Remove what install added",
 		Long: `Remove interlock's hooks and MCP server from every agent, or from those named, and take the
 proxy away from wrapped servers. The ledger and your policy are kept.`,
-		ValidArgs: hosts.Names(),
+		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, chosen, err := o.prepare(a, args)
 			if err != nil {
@@ -84,10 +84,10 @@ func (o *installOptions) addFlags(cmd *cobra.Command) {
 }
 
 // prepare returns an installer and the hosts named, or all of them.
-func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []hosts.Host, error) {
-	var chosen []hosts.Host
+func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []host.Host, error) {
+	var chosen []host.Host
 	for _, name := range names {
-		h, err := hosts.Parse(name)
+		h, err := host.Parse(name)
 		if err != nil {
 			return nil, nil, usagef("%w", err)
 		}
@@ -96,9 +96,9 @@ func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []
 		}
 	}
 	if chosen == nil {
-		chosen = hosts.All()
+		chosen = host.All()
 	}
-	places, err := hosts.Locate(".")
+	places, err := host.Locate(".")
 	if err != nil {
 		return nil, nil, err
 	}
@@ -117,13 +117,13 @@ func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []
 		if places.Project == places.Home {
 			return nil, nil, usagef("this is your home folder, not a project: leave out --project")
 		}
-		in.Scope = hosts.Project
+		in.Scope = host.Project
 	}
 	return in, chosen, nil
 }
 
 // apply changes each host's settings and prints what happened.
-func (o *installOptions) apply(w io.Writer, in *install.Installer, chosen []hosts.Host, change func(hosts.Host) install.Report, unchanged, next string) error {
+func (o *installOptions) apply(w io.Writer, in *install.Installer, chosen []host.Host, change func(host.Host) install.Report, unchanged, next string) error {
 	paint := display.PainterFor(w)
 	short := func(text string) string { return display.Line(abbreviateHome(text, in.Places.Home)) }
 	changed, failed := false, false

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/audit"
-	"github.com/interlock/interlock/internal/detail"
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/record/audit"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func replayCommand(a *app) *cobra.Command {

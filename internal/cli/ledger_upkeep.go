@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/audit"
+	"github.com/interlock/interlock/internal/record/audit"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/ledger"
 )

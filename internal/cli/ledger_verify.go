@@ -11,10 +11,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/interlock/interlock/internal/audit"
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/record/audit"
 	"github.com/interlock/interlock/internal/store"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/ledger"
 )
 

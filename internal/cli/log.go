@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/audit"
-	"github.com/interlock/interlock/internal/detail"
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/record/audit"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 // logPage is how many lines of history log shows unasked.

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/audit"
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/record/audit"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/ledger"
 )
 

@@ -13,10 +13,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/matrix/lab"
-	"github.com/interlock/interlock/internal/matrix/report"
+	"github.com/interlock/interlock/internal/advice/matrix/lab"
+	"github.com/interlock/interlock/internal/advice/matrix/report"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func matrixCommand(a *app) *cobra.Command {

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/matrix"
-	"github.com/interlock/interlock/internal/matrix/lab"
-	"github.com/interlock/interlock/internal/matrix/matrixfile"
-	"github.com/interlock/interlock/internal/matrix/report"
+	"github.com/interlock/interlock/internal/advice/matrix"
+	"github.com/interlock/interlock/internal/advice/matrix/lab"
+	"github.com/interlock/interlock/internal/advice/matrix/matrixfile"
+	"github.com/interlock/interlock/internal/advice/matrix/report"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 // analysisFlags are the flags of the commands that analyze a matrix.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/interlock/interlock/internal/matrix/report"
+	"github.com/interlock/interlock/internal/advice/matrix/report"
 )
 
 func printJSONLine(w io.Writer, v any) error {

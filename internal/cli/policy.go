@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/person"
 	"github.com/interlock/interlock/internal/policyfile"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
 

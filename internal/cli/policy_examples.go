@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/policytest"
+	"github.com/interlock/interlock/internal/policyfile/policytest"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
 

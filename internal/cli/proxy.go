@@ -21,9 +21,9 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/httpd"
-	"github.com/interlock/interlock/internal/proxy"
+	httpdoor "github.com/interlock/interlock/internal/door/http"
+	"github.com/interlock/interlock/internal/door/proxy"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 type proxyFlags struct {
@@ -31,7 +31,7 @@ type proxyFlags struct {
 	headerEnv                 []string
 	timeout                   time.Duration
 	maxSessions               int
-	http                      httpd.Options
+	http                      httpdoor.Options
 }
 
 func proxyCommand(a *app) *cobra.Command {
@@ -96,7 +96,7 @@ func (f *proxyFlags) config(command []string) (c proxy.Config, err error) {
 		c.Name, c.Command = cmp.Or(f.name, proxy.DefaultName(command)), command
 		// Some servers have a tool that prints their environment.
 		c.Env = slices.DeleteFunc(os.Environ(), func(v string) bool {
-			return strings.HasPrefix(v, httpd.TokenVariable+"=") || strings.HasPrefix(v, "INTERLOCK_DB=")
+			return strings.HasPrefix(v, httpdoor.TokenVariable+"=") || strings.HasPrefix(v, "INTERLOCK_DB=")
 		})
 	}
 	switch {
@@ -154,7 +154,7 @@ func (f *proxyFlags) run(ctx context.Context, a *app, c proxy.Config) (err error
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
 	opts := gate.Options{DataDir: a.dataDir}
-	var server *httpd.Server
+	var server *httpdoor.Server
 	if f.http.Addr != "" {
 		if server, err = listenHTTP(f.http, &opts); err != nil {
 			return err
@@ -177,5 +177,5 @@ func (f *proxyFlags) run(ctx context.Context, a *app, c proxy.Config) (err error
 	}
 	handler := proxy.New(c).Handler(f.maxSessions)
 	defer handler.Close()
-	return server.Serve(ctx, httpd.Service{MCP: handler, Health: c.Gate.Ready, Log: os.Stderr})
+	return server.Serve(ctx, httpdoor.Service{MCP: handler, Health: c.Gate.Ready, Log: os.Stderr})
 }

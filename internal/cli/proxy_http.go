@@ -6,13 +6,13 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/httpd"
+	httpdoor "github.com/interlock/interlock/internal/door/http"
 )
 
 // listenHTTP binds --http, and has the gate that opts will configure report to its metrics.
-func listenHTTP(o httpd.Options, opts *gate.Options) (*httpd.Server, error) {
-	server, err := httpd.Listen(o)
-	if _, bad := errors.AsType[*httpd.OptionError](err); bad {
+func listenHTTP(o httpdoor.Options, opts *gate.Options) (*httpdoor.Server, error) {
+	server, err := httpdoor.Listen(o)
+	if _, bad := errors.AsType[*httpdoor.OptionError](err); bad {
 		return nil, usagef("%w", err)
 	} else if err != nil {
 		return nil, err

@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/person"
+	"github.com/interlock/interlock/internal/cli/person"
+	"github.com/interlock/interlock/internal/record/tooldef"
 	"github.com/interlock/interlock/internal/store"
-	"github.com/interlock/interlock/internal/tooldef"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func pinsCommand(a *app) *cobra.Command {

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/matrix/lab"
-	"github.com/interlock/interlock/internal/memory"
+	"github.com/interlock/interlock/internal/advice/matrix/lab"
+	"github.com/interlock/interlock/internal/advice/memory"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func recallCommand(a *app) *cobra.Command {

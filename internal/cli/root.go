@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/version"
 )
 

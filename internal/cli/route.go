@@ -11,12 +11,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/display"
-	"github.com/interlock/interlock/internal/engine"
+	"github.com/interlock/interlock/internal/advice/engine"
+	"github.com/interlock/interlock/internal/advice/route"
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/hosts"
-	"github.com/interlock/interlock/internal/route"
+	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/display"
 )
 
 func (a *app) routing() (c route.Config, err error) {
@@ -31,7 +31,7 @@ func (a *app) routing() (c route.Config, err error) {
 	if c.Cwd, err = os.Getwd(); err != nil {
 		return c, err
 	}
-	c.Places, err = hosts.Locate(c.Cwd)
+	c.Places, err = host.Locate(c.Cwd)
 	return c, err
 }
 

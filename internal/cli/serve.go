@@ -15,13 +15,13 @@ import (
 	"golang.org/x/term"
 
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/decide"
-	"github.com/interlock/interlock/internal/httpd"
-	"github.com/interlock/interlock/internal/matrix/lab"
-	"github.com/interlock/interlock/internal/mcpserver"
-	"github.com/interlock/interlock/internal/memory"
-	"github.com/interlock/interlock/internal/route"
-	"github.com/interlock/interlock/internal/tool"
+	"github.com/interlock/interlock/internal/advice/decide"
+	"github.com/interlock/interlock/internal/advice/matrix/lab"
+	"github.com/interlock/interlock/internal/advice/memory"
+	"github.com/interlock/interlock/internal/advice/route"
+	"github.com/interlock/interlock/internal/advice/tool"
+	httpdoor "github.com/interlock/interlock/internal/door/http"
+	mcpdoor "github.com/interlock/interlock/internal/door/mcp"
 )
 
 // toolSets are the values of --tools.
@@ -32,7 +32,7 @@ type service struct {
 	*app
 	sets   []string
 	hooked bool
-	http   httpd.Options
+	http   httpdoor.Options
 }
 
 func serveCommand(a *app) *cobra.Command {
@@ -69,7 +69,7 @@ func (s *service) tools() (tools []tool.Tool, err error) {
 	for _, set := range slices.Compact(slices.Sorted(slices.Values(s.sets))) {
 		switch set {
 		case "gate":
-			tools = append(tools, mcpserver.GateTools()...)
+			tools = append(tools, mcpdoor.GateTools()...)
 		case "matrix":
 			tools = append(tools, lab.Tools()...)
 		case "memory":
@@ -100,7 +100,7 @@ func (s *service) serve(cmd *cobra.Command) (err error) {
 	}
 
 	gateOpts := gate.Options{DataDir: s.dataDir, Blind: s.http.Remote}
-	var listener *httpd.Server
+	var listener *httpdoor.Server
 	if s.http.Addr != "" {
 		if listener, err = listenHTTP(s.http, &gateOpts); err != nil {
 			return err
@@ -115,10 +115,10 @@ func (s *service) serve(cmd *cobra.Command) (err error) {
 		err = g.Ready(ctx)
 	}
 	if err != nil {
-		return giveUp(cmd, exitUsage, err, mcpserver.StoreFailure(err))
+		return giveUp(cmd, exitUsage, err, mcpdoor.StoreFailure(err))
 	}
 
-	opts := tool.Options{Gate: g, OverHTTP: listener != nil, Instructions: mcpserver.Instructions(slices.Contains(s.sets, "gate"), s.hooked)}
+	opts := tool.Options{Gate: g, OverHTTP: listener != nil, Instructions: mcpdoor.Instructions(slices.Contains(s.sets, "gate"), s.hooked)}
 	if !gateOpts.Blind {
 		if opts.Cwd, err = os.Getwd(); err != nil {
 			return err
@@ -146,8 +146,8 @@ func tuneCollector(overHTTP bool) {
 	}
 }
 
-func (s *service) listen(ctx context.Context, cmd *cobra.Command, listener *httpd.Server, opts tool.Options, tools []tool.Tool) error {
-	server, err := mcpserver.New(opts, tools)
+func (s *service) listen(ctx context.Context, cmd *cobra.Command, listener *httpdoor.Server, opts tool.Options, tools []tool.Tool) error {
+	server, err := mcpdoor.New(opts, tools)
 	if err != nil {
 		return err
 	}
@@ -155,8 +155,8 @@ func (s *service) listen(ctx context.Context, cmd *cobra.Command, listener *http
 		if term.IsTerminal(int(os.Stdin.Fd())) {
 			fmt.Fprintln(cmd.ErrOrStderr(), "interlock: waiting for an MCP client on standard input; press Ctrl-C to stop")
 		}
-		if err := mcpserver.ServeLines(ctx, server, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
-			return giveUp(cmd, exitFailure, err, mcpserver.InternalFailure(err))
+		if err := mcpdoor.ServeLines(ctx, server, cmd.InOrStdin(), cmd.OutOrStdout()); err != nil {
+			return giveUp(cmd, exitFailure, err, mcpdoor.InternalFailure(err))
 		}
 		return nil
 	}
@@ -164,7 +164,7 @@ func (s *service) listen(ctx context.Context, cmd *cobra.Command, listener *http
 	if err != nil {
 		return gateError(err)
 	}
-	return listener.Serve(ctx, httpd.Service{
-		MCP: mcpserver.Handler(server, p.Confirm.HTTPElicitation), Health: opts.Gate.Ready, Log: cmd.ErrOrStderr(),
+	return listener.Serve(ctx, httpdoor.Service{
+		MCP: mcpdoor.Handler(server, p.Confirm.HTTPElicitation), Health: opts.Gate.Ready, Log: cmd.ErrOrStderr(),
 	})
 }

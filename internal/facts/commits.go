@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 type ref struct{ name, id string }

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // Environment describes the surroundings of an action in cwd. It starts no

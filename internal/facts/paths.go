@@ -15,7 +15,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/pathset"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 const (

@@ -17,7 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/policy"
 )
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/policytest"
+	"github.com/interlock/interlock/internal/policyfile/policytest"
 	"github.com/interlock/interlock/policy"
 )
 

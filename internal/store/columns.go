@@ -4,7 +4,7 @@ import (
 	"database/sql"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/skim"
+	"github.com/interlock/interlock/internal/text/skim"
 )
 
 // These types take a driver's value as it comes, for walks over the whole ledger.

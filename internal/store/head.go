@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/signing"
+	"github.com/interlock/interlock/internal/store/signing"
 	"github.com/interlock/interlock/ledger"
 )
 

@@ -8,7 +8,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/interlock/interlock/internal/skim"
+	"github.com/interlock/interlock/internal/text/skim"
 )
 
 // A Leaf is an entry's row as it is stored. Its bytes are valid only during the visit.

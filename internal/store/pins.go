@@ -3,7 +3,7 @@ package store
 import (
 	"time"
 
-	"github.com/interlock/interlock/internal/tooldef"
+	"github.com/interlock/interlock/internal/record/tooldef"
 )
 
 // A Pin is the definition that a proxied tool had when it was first seen, or

@@ -21,7 +21,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/internal/home"
-	"github.com/interlock/interlock/internal/signing"
+	"github.com/interlock/interlock/internal/store/signing"
 )
 
 // formatVersion is the version of the schema.

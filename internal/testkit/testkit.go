@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -111,9 +110,18 @@ func (p *Project) Commit(message string) {
 
 // Root returns the folder of the module's source.
 func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
+	dir := startDir
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
+
+// startDir is the folder of the package under test, before any test moved elsewhere.
+var startDir, _ = os.Getwd()
 
 // startEnv is the environment before any test changed HOME, which Go's caches hang on.
 var startEnv = os.Environ()

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/interlock/interlock/internal/textfile"
+	"github.com/interlock/interlock/internal/text/textfile"
 )
 
 func TestBuiltinPacksAreCurrent(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/interlock/interlock/internal/cmdline"
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 // Wild is the name of all the entries whose own name has a "*".

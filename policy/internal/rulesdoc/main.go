@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/display"
+	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
 

@@ -1,0 +1,62 @@
+package tool
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/advice/elicit"
+)
+
+// FirstStateless is the first protocol version in which a server cannot send a
+// request: it returns its question, and the client calls again with the answer.
+const FirstStateless = "2026-07-28"
+
+// submit puts a request to the gate, and to the person if the gate wants that. It
+// returns the gate's result, or else the question to return to the client.
+func submit(ctx context.Context, g *gate.Gate, req *mcp.CallToolRequest, request gate.Request, mayAsk bool) (gate.Result, *mcp.CallToolResult, error) {
+	request.Client = clientName(req)
+	if mayAsk && elicit.Offered(wire(req.ClientCapabilities())) {
+		request.Prompt = gate.ByElicitation
+	}
+	if state := req.Params.RequestState; state != "" {
+		request.Answer = answer(state, req.Params.InputResponses[elicit.Key])
+	}
+	result, err := g.Submit(ctx, request)
+	if err != nil || result.Ask == "" {
+		return result, nil, err
+	}
+
+	form := elicit.Form(elicit.Message(request.Action, result.Decision))
+	if version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= FirstStateless {
+		return result, &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{elicit.Key: form}, RequestState: result.Ask}, nil
+	}
+	reply, _ := req.Session.Elicit(ctx, form) // a client that fails to ask has not said yes
+	request.Answer = answer(result.Ask, reply)
+	result, err = g.Submit(ctx, request)
+	return result, nil, err
+}
+
+// clientName avoids ClientInfo where it can, which encodes and decodes _meta again on every call.
+func clientName(req *mcp.CallToolRequest) string {
+	if sent, ok := req.Params.Meta[mcp.MetaKeyClientInfo].(map[string]any); ok {
+		name, _ := sent["name"].(string)
+		return name
+	}
+	if client := req.ClientInfo(); client != nil {
+		return client.Name
+	}
+	return ""
+}
+
+func answer(state string, reply mcp.InputResponse) *gate.Answer {
+	return &gate.Answer{State: state, Yes: elicit.Answer(wire(reply)) == elicit.Yes}
+}
+
+// wire turns what the SDK has decoded back into JSON, or into nothing if it cannot.
+func wire(v any) []byte {
+	data, _ := json.Marshal(v)
+	return data
+}

@@ -1,0 +1,67 @@
+// Package tooldef compares the definitions of MCP tools.
+//
+// Two definitions are equal exactly when they say the same to a model: key
+// order and spacing do not count, nor do _meta and icons, and everything else
+// does (TestWhatCountsAsAChange). The package does no I/O.
+package tooldef
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"github.com/interlock/interlock/internal/text/canon"
+)
+
+// A Definition is the JSON text of one tool in a list, in a form that can be
+// compared with ==.
+type Definition string
+
+// New returns the definition of a tool, given as a valid JSON object.
+func New(tool []byte) Definition {
+	kept := []byte{'{'}
+	for key, value := range canon.Members(tool) {
+		if key == "_meta" || key == "icons" {
+			continue
+		}
+		if len(kept) > 1 {
+			kept = append(kept, ',')
+		}
+		name, _ := json.Marshal(key)
+		kept = fmt.Appendf(kept, "%s:%s", name, value)
+	}
+	kept = append(kept, '}')
+	if canonical, err := canon.Canonical(kept); err == nil {
+		return Definition(canonical)
+	}
+	// Parsers would disagree on its meaning, so any change to its bytes counts.
+	return Definition(kept)
+}
+
+func (d Definition) member(key string) json.RawMessage { return canon.Member([]byte(d), key) }
+
+func (d Definition) text(key string) (s string) {
+	_ = json.Unmarshal(d.member(key), &s) // Anything but a string gives "".
+	return s
+}
+
+// Name returns the tool's name.
+func (d Definition) Name() string { return d.text("name") }
+
+// Description returns the tool's description, if it has one.
+func (d Definition) Description() string { return d.text("description") }
+
+// InputSchema returns the schema of the tool's arguments, or nil.
+func (d Definition) InputSchema() json.RawMessage { return d.member("inputSchema") }
+
+// Destructive reports whether the tool says outright that it is destructive.
+func (d Definition) Destructive() bool {
+	return string(canon.Member(d.member("annotations"), "destructiveHint")) == "true"
+}
+
+// Digest returns the SHA-256 of the definition, in hex.
+func (d Definition) Digest() string {
+	sum := sha256.Sum256([]byte(d))
+	return hex.EncodeToString(sum[:])
+}
