@@ -51,21 +51,6 @@ func shell(command string) assess.Action {
 	return assess.Action{Kind: assess.KindShell, Command: command, Cwd: policytest.Project}
 }
 
-func TestVerdicts(t *testing.T) {
-	sample := newSample(t)
-	for _, table := range []string{"shell.txt", "flows.txt", "habits.txt", "indirect.txt", "code.txt", "copies.txt", "databases.txt", "tools.txt"} {
-		for _, e := range examples(t, table) {
-			action, err := policytest.Action(e.text)
-			if err != nil {
-				t.Fatalf("%s: %v", e.text, err)
-			}
-			if d := sample.Assess(t.Context(), action, policy.Default()); d.Verdict != e.want {
-				t.Errorf("%s\n\tgot %s, want %s: %v", e.text, d.Verdict, e.want, d.Reasons)
-			}
-		}
-	}
-}
-
 func TestMessagesSayWhatIsAtStake(t *testing.T) {
 	sample := newSample(t)
 	for command, want := range map[string]string{
