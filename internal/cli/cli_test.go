@@ -70,7 +70,7 @@ func TestAStopNamesTheDataFolderToApproveIn(t *testing.T) {
 	p := testkit.NewProject(t)
 	p.Write("notes.txt", "unsaved\n")
 	dir := filepath.Join(p.Home, "other data")
-	expect(t, p, "", 3, "`interlock --data-dir '"+dir+"' approve gr_", "run", "--data-dir", "~/other data", "--", "git", "clean", "-f")
+	expect(t, p, "", 3, " --data-dir '"+dir+"'`", "run", "--data-dir", "~/other data", "--", "git", "clean", "-f")
 }
 
 func TestDoctorsCanariesAreNoInterruptions(t *testing.T) {

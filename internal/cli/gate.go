@@ -11,7 +11,6 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
@@ -19,16 +18,6 @@ import (
 // newGate returns the gate of the chosen data folder. It touches no file yet.
 func (a *app) newGate() (*gate.Gate, error) {
 	return gate.New(gate.Options{DataDir: a.dataDir})
-}
-
-// approveCommandLine is what a person types to answer a request of this data folder's.
-func (a *app) approveCommandLine() string {
-	if dirs, err := home.Find(a.dataDir); err == nil && a.dataDir != "" {
-		if line, err := shellText([]string{"interlock", "--data-dir", dirs.State, "approve"}); err == nil {
-			return line
-		}
-	}
-	return "interlock approve"
 }
 
 // gateError gives a fault in the action or the policy the status of bad input.

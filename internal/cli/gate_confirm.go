@@ -11,6 +11,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/receipt"
 )
@@ -50,22 +51,22 @@ func submitAtTerminal(ctx context.Context, stderr io.Writer, g *gate.Gate, actio
 		request.Prompt = gate.ByTerminal
 	}
 	for {
-		request.Answer = nil
-		if result, err = g.Submit(ctx, request); err != nil || result.Ask == "" {
-			return result, false, err
+		var refused *gate.Result
+		var unasked error
+		result, err = stop.Submit(ctx, g, request, func(question gate.Result) (yes, answered bool) {
+			printDecision(stderr, question.Decision)
+			if yes, unasked = terminal.Confirm(ctx, "Go ahead?"); errors.Is(unasked, person.ErrInterrupted) {
+				unasked = nil
+			}
+			if !yes {
+				refused = &gate.Result{Decision: question.Decision, Code: receipt.Declined}
+			}
+			return yes, unasked == nil
+		})
+		if refused != nil {
+			return *refused, true, cmp.Or(err, unasked)
 		}
-		printDecision(stderr, result.Decision)
-		yes, err := terminal.Confirm(ctx, "Go ahead?")
-		if err != nil && !errors.Is(err, person.ErrInterrupted) {
-			return result, true, err
-		}
-		question := result
-		request.Answer = &gate.Answer{State: result.Ask, Yes: yes}
-		switch result, err = g.Submit(ctx, request); {
-		case !yes:
-			question.Code = receipt.Declined
-			return question, true, err
-		case err != nil || result.Code != receipt.Stale && result.Code != receipt.Expired:
+		if lapsed := result.Code == receipt.Stale || result.Code == receipt.Expired; err != nil || !lapsed {
 			return result, false, err
 		}
 		fmt.Fprintln(stderr, "interlock: that answer no longer fits what is at stake, so here it is again")
@@ -81,5 +82,5 @@ func (a *app) whyNotRun(result gate.Result) error {
 	case result.Code == receipt.Declined || result.Receipt == nil:
 		return errors.New("not run")
 	}
-	return fmt.Errorf("not run: ask a person to run `%s %s` in their own terminal, then try again", a.approveCommandLine(), result.Receipt.ID)
+	return errors.New("not run. " + stop.Wording{DataDir: a.dataDir}.Next(result))
 }

@@ -165,7 +165,7 @@ func (f *proxyFlags) run(ctx context.Context, a *app, c proxy.Config) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, c.Gate.Close()) }()
-	c.Approve = a.approveCommandLine()
+	c.DataDir = a.dataDir
 	// The proxy starts all the same: the fault can be mended, or the gate paused, while it runs.
 	_, policyErr := c.Gate.Policy(c.Cwd)
 	if err := cmp.Or(policyErr, c.Gate.Ready(ctx)); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/advice/elicit"
+	"github.com/interlock/interlock/internal/advice/stop"
 )
 
 // FirstStateless is the first protocol version in which a server cannot send a
@@ -22,21 +23,20 @@ func submit(ctx context.Context, g *gate.Gate, req *mcp.CallToolRequest, request
 		request.Prompt = gate.ByElicitation
 	}
 	if state := req.Params.RequestState; state != "" {
-		request.Answer = answer(state, req.Params.InputResponses[elicit.Key])
+		request.Answer = &gate.Answer{State: state, Yes: isYes(req.Params.InputResponses[elicit.Key])}
 	}
-	result, err := g.Submit(ctx, request)
+	form := func(r gate.Result) *mcp.ElicitParams { return elicit.Form(elicit.Message(request.Action, r.Decision)) }
+	result, err := stop.Submit(ctx, g, request, func(r gate.Result) (yes, answered bool) {
+		if version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= FirstStateless {
+			return false, false
+		}
+		reply, _ := req.Session.Elicit(ctx, form(r)) // a client that fails to ask has not said yes
+		return isYes(reply), true
+	})
 	if err != nil || result.Ask == "" {
 		return result, nil, err
 	}
-
-	form := elicit.Form(elicit.Message(request.Action, result.Decision))
-	if version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= FirstStateless {
-		return result, &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{elicit.Key: form}, RequestState: result.Ask}, nil
-	}
-	reply, _ := req.Session.Elicit(ctx, form) // a client that fails to ask has not said yes
-	request.Answer = answer(result.Ask, reply)
-	result, err = g.Submit(ctx, request)
-	return result, nil, err
+	return result, &mcp.CallToolResult{InputRequests: mcp.InputRequestMap{elicit.Key: form(result)}, RequestState: result.Ask}, nil
 }
 
 // clientName avoids ClientInfo where it can, which encodes and decodes _meta again on every call.
@@ -51,9 +51,7 @@ func clientName(req *mcp.CallToolRequest) string {
 	return ""
 }
 
-func answer(state string, reply mcp.InputResponse) *gate.Answer {
-	return &gate.Answer{State: state, Yes: elicit.Answer(wire(reply)) == elicit.Yes}
-}
+func isYes(reply mcp.InputResponse) bool { return elicit.Answer(wire(reply)) == elicit.Yes }
 
 // wire turns what the SDK has decoded back into JSON, or into nothing if it cannot.
 func wire(v any) []byte {

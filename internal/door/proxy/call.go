@@ -10,6 +10,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/advice/elicit"
+	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/internal/stack"
 	"github.com/interlock/interlock/internal/text/canon"
 )
@@ -38,25 +39,19 @@ func (s *session) call(r *request, t *turn) {
 		}
 	}
 	req.Answer = answer
-	result, err := p.Gate.Submit(ctx, req)
-	if err == nil && result.Ask != "" {
+	result, err := stop.Submit(ctx, p.Gate, req, func(asked gate.Result) (yes, answered bool) {
 		t.pass()
 		if r.stateless() {
-			s.answer(r, p.askInResult(r, m, state, result, req.Action))
-			return
+			return false, false
 		}
-		if reply := s.elicit(r, elicit.Message(req.Action, result.Decision)); r.isOpen() {
-			req.Answer = &gate.Answer{State: result.Ask, Yes: reply == elicit.Yes}
-			result, err = p.Gate.Submit(ctx, req)
-		}
-	}
+		reply := s.elicit(r, elicit.Message(req.Action, asked.Decision))
+		return reply == elicit.Yes, r.isOpen()
+	})
 	switch {
 	case err != nil:
 		s.answer(r, toolError(r, p.failed(err)))
-	case result.Released && result.Confirmed == "" && req.Answer != nil && !req.Answer.Yes:
-		// The verdict eased while the question was open, but the answer stands.
-		p.neverSent(&release{round: round{Entries: append(state.Entries, result.Entry)}}, "it was not confirmed")
-		s.answer(r, toolError(r, "This call did not run. The confirmation was not given; if the person refused, leave it at that."))
+	case result.Ask != "" && r.stateless():
+		s.answer(r, p.askInResult(r, m, state, result, req.Action))
 	case result.Released:
 		s.release(r, m, t, state, result)
 	default:

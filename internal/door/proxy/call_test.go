@@ -68,7 +68,7 @@ func TestNothingIsForwardedUnrecorded(t *testing.T) {
 func TestApprovalReleasesOnce(t *testing.T) {
 	r := newRig(t).stdio().handshake("{}")
 	r.client.say(call(1, "run", "risky"))
-	r.approve(r.client.hear(`"isError":true`, "the job is risky", "instead: a safe job", "repeat this call"))
+	r.approve(r.client.hear(`"isError":true`, "the job is risky", "instead: a safe job", "repeat exactly this call"))
 	r.client.say(call(2, "run", "risky, and more"))
 	r.client.hear("REQUIRE_CONFIRM")
 	r.passes(call(3, "run", "risky"))

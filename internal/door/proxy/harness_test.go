@@ -199,7 +199,7 @@ func newRig(t testing.TB) *rig {
 	t.Cleanup(func() { r.listener.Close(); g.Close() })
 	r.config = Config{
 		Name: "db", Command: helper("bridge", r.listener.Addr().String()), Gate: g,
-		Cwd: filepath.ToSlash(r.project.Dir), Approve: "interlock approve", Timeout: time.Minute, Log: &r.log,
+		Cwd: filepath.ToSlash(r.project.Dir), Timeout: time.Minute, Log: &r.log,
 	}
 	return r
 }

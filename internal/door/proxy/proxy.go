@@ -48,8 +48,8 @@ type Config struct {
 	Elsewhere bool
 	// SendsTo names the server if arguments leave this machine to reach it.
 	SendsTo string
-	// Approve is the command by which a person approves, without the id.
-	Approve string
+	// DataDir is the --data-dir that a person must give to reach this gate, if any.
+	DataDir string
 	// Timeout is how long the server may stay silent about a request; zero means for ever.
 	Timeout time.Duration
 	// Log takes diagnostics and the server's standard error. It must be safe for concurrent use.

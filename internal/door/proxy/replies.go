@@ -2,11 +2,9 @@ package proxy
 
 import (
 	"fmt"
-	"strings"
 
-	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
-	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/receipt"
 )
 
@@ -31,32 +29,9 @@ func (p *Proxy) failed(err error) string {
 
 // stopped tells the agent why its call did not run, and what to do next.
 func (p *Proxy) stopped(req gate.Request, result gate.Result) string {
-	said := fmt.Sprintf("%s. This call did not run.\n%s", result.Decision.Verdict, grounds(result.Decision))
-	switch {
-	case result.Decision.Verdict == assess.Block:
-		return said + "No approval can release it. Do not try to reach the same end another way."
-	case result.Receipt == nil:
-		return said + "A person denied this call. Do not repeat it or work around it."
-	case result.Code == receipt.Declined:
-		said += "The confirmation was not given; if the person refused, leave it at that. "
-	case result.Code != "":
-		said += "The confirmation no longer applies (" + string(result.Code) + "). "
+	next := stop.Wording{DataDir: p.DataDir, OverHTTP: req.OverHTTP}.Next(result)
+	if result.Code == receipt.Denied {
+		next = "A person denied this call. " + next
 	}
-	where := "in their own terminal"
-	if req.OverHTTP {
-		where = "on the gate's machine, as the gate's user"
-	}
-	return said + fmt.Sprintf("To go ahead, ask the person to run `%s %s` %s; you cannot run it for them. "+
-		"Then repeat this call with the same arguments, and it will go through once.", p.Approve, result.Receipt.ID, where)
-}
-
-func grounds(d assess.Decision) string {
-	var b strings.Builder
-	for _, reason := range d.Reasons {
-		fmt.Fprintf(&b, "%s: %s\n", reason.Rule, display.Line(reason.Message))
-		if reason.Instead != "" {
-			fmt.Fprintf(&b, "  instead: %s\n", display.Line(reason.Instead))
-		}
-	}
-	return b.String()
+	return fmt.Sprintf("%s. This call did not run.\n%s\n%s", result.Decision.Verdict, stop.Reasons(result.Decision), next)
 }
