@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 const (

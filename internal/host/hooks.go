@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 // PluginMarker starts the line of OpenCode's plugin that holds the hook's command, as a JSON list.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 // An Obstacle keeps a host from running a hook that is installed.

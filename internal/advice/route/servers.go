@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 // configured is what the hosts' settings say about MCP servers: names, and on or off.

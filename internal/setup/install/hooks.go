@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 // hookTimeout, in seconds, is well past the hook's own deadline: several hosts let a call

@@ -16,7 +16,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 // An Installer changes the settings of one scope.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/setup/confedit"
+	"github.com/interlock/interlock/internal/text/confedit"
 )
 
 // addServer adds interlock's MCP server, or brings its command up to date. Flags and settings
