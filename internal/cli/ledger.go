@@ -18,7 +18,7 @@ func ledgerCommand(a *app) *cobra.Command {
   interlock ledger export -o bundle.jsonl    evidence that anyone can check`,
 	}
 	cmd.AddCommand(verifyCommand(a), checkpointCommand(a), keyCommand(a), exportCommand(a), proveCommand(a),
-		replayCommand(a), pruneCommand(a), moveCommand(a))
+		replayCommand(a), pruneCommand(a), upgradeCommand(a), moveCommand(a))
 	return cmd
 }
 

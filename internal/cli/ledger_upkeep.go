@@ -61,6 +61,25 @@ files without them, and records that it did. The entries stay. Decisions wait du
 	return cmd
 }
 
+func upgradeCommand(a *app) *cobra.Command {
+	return &cobra.Command{
+		Use:   "upgrade",
+		Short: "Bring an earlier release's store to this one's format",
+		Long: `The first decision upgrades the store by itself. This command is for PostgreSQL, where the
+gateways' role may not create tables: run it once with the owner's URL in INTERLOCK_DB.`,
+		Args: noArguments,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return a.withLedger(cmd, func(s *store.Store) error {
+				if err := s.Upgrade(cmd.Context()); err != nil {
+					return err
+				}
+				fmt.Fprintf(cmd.OutOrStdout(), "%s has format %d\n", s.Name(), store.Format)
+				return nil
+			})
+		},
+	}
+}
+
 func moveCommand(a *app) *cobra.Command {
 	var to string
 	cmd := &cobra.Command{

@@ -15,6 +15,7 @@ const (
 	Absent                  // no store has been created yet
 	Foreign                 // the database belongs to another program
 	Newer                   // a later release made it
+	Outdated                // an earlier release made it, and this user may not upgrade it
 	Corrupt                 // it is damaged or has been tampered with
 	ReadOnly                // it may not be written
 	Full                    // the disk is full
@@ -48,6 +49,8 @@ func (k Kind) words() (cause, advice string) {
 		return "is not an interlock store", "move it away, or point INTERLOCK_HOME or INTERLOCK_DB elsewhere"
 	case Newer:
 		return "was made by a newer interlock", "upgrade this program"
+	case Outdated:
+		return "needs an upgrade that this user may not make", "run `interlock ledger upgrade` as the owner of its file or tables"
 	case Corrupt:
 		return "is corrupt", "restore a backup, or move it away to start a new ledger"
 	case ReadOnly:

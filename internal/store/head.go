@@ -81,7 +81,7 @@ func (tx *Tx) createHead() error {
 		return err
 	}
 	return tx.command("INSERT INTO head (version, origin, verifier, size, time, edge, seal) VALUES ($1, $2, $3, 0, 0, $4, $5)",
-		formatVersion, h.Origin, h.Verifier, []byte{}, h.sealWith(key))
+		Format, h.Origin, h.Verifier, []byte{}, h.sealWith(key))
 }
 
 const selectHead = "SELECT version, origin, verifier, size, time, edge, seal FROM head"
@@ -104,7 +104,7 @@ func (tx *Tx) readHead(query string) (Head, error) {
 		return h, tx.store.fail(Corrupt, "the ledger's head: %w", err)
 	}
 	h.time = fromMillis(last)
-	return h, tx.store.checkVersion(version)
+	return h, tx.store.checkFormat(version)
 }
 
 // lock starts a write: it waits for the write lock, and reads the head and the clock.

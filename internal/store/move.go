@@ -70,9 +70,9 @@ func (tx *Tx) markMoved(destination string) error {
 
 // copyFrom leaves its transaction open.
 func (tx *Tx) copyFrom(from *Tx) error {
-	empty, err := tx.lockCreation()
-	if err == nil && empty {
-		err = tx.createTables()
+	format, err := tx.lockSchema()
+	if err == nil {
+		err = tx.migrate(format)
 	}
 	if err != nil {
 		return err

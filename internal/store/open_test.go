@@ -67,7 +67,7 @@ func TestABadFileIsRefusedAndLeftAsItWas(t *testing.T) {
 		"head changed":   {ours("UPDATE head SET time = 1"), store.Corrupt, "without the signing key"},
 		"foreign":        {foreign("CREATE TABLE notes (text)"), store.Foreign, "move it away"},
 		"foreign in WAL": {foreign("PRAGMA journal_mode=WAL; PRAGMA application_id=7"), store.Foreign, "move it away"},
-		"newer":          {ours("PRAGMA user_version=2"), store.Newer, "upgrade"},
+		"newer":          {ours("PRAGMA user_version=1000"), store.Newer, "upgrade"},
 		"a folder":       {func(t *testing.T, cfg store.Config) { must(t, os.Mkdir(cfg.Dirs.Database(), 0o700)) }, store.Foreign, "not a file"},
 		"read-only": {func(t *testing.T, cfg store.Config) {
 			must(t, use(t, cfg))
@@ -111,7 +111,7 @@ func TestABadSchemaIsRefused(t *testing.T) {
 	foreign, newer, readOnly := storetest.Postgres(t), storetest.Postgres(t), storetest.Postgres(t)
 	storetest.Exec(t, foreign, "CREATE TABLE entries (note text)")
 	must(t, use(t, newer))
-	storetest.Exec(t, newer, "UPDATE head SET version = 2")
+	storetest.Exec(t, newer, "UPDATE head SET version = 1000")
 	must(t, use(t, readOnly))
 	readOnly.URL += "&default_transaction_read_only=on"
 	for kind, cfg := range map[store.Kind]store.Config{store.Foreign: foreign, store.Newer: newer, store.ReadOnly: readOnly} {

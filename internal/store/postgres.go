@@ -19,7 +19,7 @@ func (s *Store) openPostgres(ctx context.Context) error {
 	if err := s.dialPostgres(); err != nil {
 		return err
 	}
-	return s.withConn(ctx, (*Tx).adoptPostgres)
+	return s.withConn(ctx, (*Tx).adopt)
 }
 
 // dialPostgres finds pgx through database/sql. Merely linking it slows every start
@@ -41,47 +41,20 @@ func (s *Store) dialPostgres() error {
 	return nil
 }
 
-// adoptPostgres checks that the current schema is ours, and creates the tables in an empty one.
-func (tx *Tx) adoptPostgres() error {
-	if empty, err := tx.identifyPostgres(); err != nil || !empty {
-		return err
-	}
-	if tx.store.cfg.Existing {
-		return tx.store.fail(Absent, "the database has no tables")
-	}
-	empty, err := tx.lockCreation()
-	if err == nil && empty {
-		err = tx.create()
-	}
-	if err != nil {
-		return err
-	}
-	return tx.script("COMMIT")
-}
-
-// lockCreation starts the only transaction that may create the tables, and reports whether there are none yet.
-func (tx *Tx) lockCreation() (empty bool, err error) {
-	lock := fmt.Sprintf("%s; SELECT pg_advisory_xact_lock(%d, hashtext(current_schema()))", tx.store.beginPostgres(), applicationID)
-	if err := tx.script(lock); err != nil {
-		return false, err
-	}
-	return tx.identifyPostgres()
-}
-
-func (tx *Tx) identifyPostgres() (empty bool, err error) {
-	var tables, ours, version int64
+func (tx *Tx) postgresFormat() (format int64, err error) {
+	var tables, ours int64
 	_, err = tx.one(`SELECT count(*), count(*) FILTER (WHERE tablename IN ('head', 'entries'))
 		FROM pg_tables WHERE schemaname = current_schema()`, nil, &tables, &ours)
 	switch {
 	case err != nil || tables == 0:
-		return err == nil, err
+		return 0, err
 	case ours < 2:
-		return false, tx.store.fail(Foreign, "its schema holds other tables; use an empty database, or add search_path=SCHEMA to the URL")
+		return 0, tx.store.fail(Foreign, "its schema holds other tables; use an empty database, or add search_path=SCHEMA to the URL")
 	}
-	if _, err := tx.one("SELECT version FROM head", nil, &version); err != nil {
-		return false, err
+	if _, err := tx.one("SELECT version FROM head", nil, &format); err != nil {
+		return 0, err
 	}
-	return false, tx.store.checkVersion(version)
+	return format, tx.store.checkFormat(format)
 }
 
 // beginPostgres starts a durable transaction, whatever the server's defaults are.

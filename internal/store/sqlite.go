@@ -54,7 +54,7 @@ func (s *Store) openSQLite(ctx context.Context) error {
 
 	// SQLite does not wait for the lock that a change of journal mode needs.
 	for deadline := time.Now().Add(s.cfg.LockWait); ; {
-		err := s.explain(s.withConn(ctx, (*Tx).adoptSQLite))
+		err := s.explain(s.withConn(ctx, (*Tx).adopt))
 		if !Is(err, Locked) || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
@@ -97,60 +97,25 @@ func (s *Store) checkFile() error {
 	return nil
 }
 
-// adoptSQLite checks that the file is ours, and creates the schema in an empty one.
-func (tx *Tx) adoptSQLite() error {
-	if empty, err := tx.identifySQLite(); err != nil || !empty {
-		return err
-	}
-	if tx.store.cfg.Existing {
-		return tx.store.fail(Absent, "the file is empty")
-	}
-	if err := tx.script("PRAGMA journal_mode=WAL; BEGIN IMMEDIATE"); err != nil {
-		return err
-	}
-	empty, err := tx.identifySQLite()
-	if err != nil {
-		return err
-	}
-	if !empty {
-		return tx.script("ROLLBACK")
-	}
-	if err := tx.create(); err != nil {
-		return err
-	}
-	return tx.script(fmt.Sprintf("PRAGMA application_id=%d; PRAGMA user_version=%d; COMMIT", applicationID, formatVersion))
-}
-
-func (tx *Tx) identifySQLite() (empty bool, err error) {
-	var id, tables int64
+func (tx *Tx) sqliteFormat() (int64, error) {
+	var id, tables, format int64
 	if _, err := tx.one("PRAGMA application_id", nil, &id); err != nil {
-		return false, err
+		return 0, err
 	}
 	if id != applicationID {
 		// One statement, because another process may be creating the tables.
 		_, err := tx.one("SELECT application_id, (SELECT count(*) FROM sqlite_schema) FROM pragma_application_id", nil, &id, &tables)
 		if err != nil || id == 0 && tables == 0 {
-			return err == nil, err
+			return 0, err
 		}
 	}
 	if id != applicationID {
-		return false, tx.store.fail(Foreign, "it is another program's SQLite database")
+		return 0, tx.store.fail(Foreign, "it is another program's SQLite database")
 	}
-	var version int64
-	if _, err := tx.one("PRAGMA user_version", nil, &version); err != nil {
-		return false, err
+	if _, err := tx.one("PRAGMA user_version", nil, &format); err != nil {
+		return 0, err
 	}
-	return false, tx.store.checkVersion(version)
-}
-
-func (s *Store) checkVersion(version int64) error {
-	switch {
-	case version > formatVersion:
-		return s.fail(Newer, "its format is %d, and this program reads %d", version, formatVersion)
-	case version < formatVersion:
-		return s.fail(Corrupt, "no release wrote format %d", version)
-	}
-	return nil
+	return format, tx.store.checkFormat(format)
 }
 
 func sqliteKind(err error) Kind {

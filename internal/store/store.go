@@ -2,9 +2,9 @@
 //
 // Writes are serialized across every process that shares a store, and
 // [Store.Write] returns only when its transaction is durable. A file that is not
-// a sound interlock store of this version is refused and left as it was.
+// a sound interlock store, or is a later release's, is refused and left as it was.
 //
-// An area of the program brings schema/AREA.sqlite.sql and schema/AREA.postgres.sql,
+// An area of the program brings migrations/FORMAT_AREA.sqlite.sql and its .postgres.sql,
 // with the same tables and columns, and methods on [Tx] whose statements use
 // $1, $2, ... and run on both databases.
 package store
@@ -12,7 +12,6 @@ package store
 import (
 	"context"
 	"database/sql"
-	"embed"
 	"errors"
 	"io/fs"
 	"os"
@@ -24,19 +23,14 @@ import (
 	"github.com/interlock/interlock/internal/store/signing"
 )
 
-// formatVersion is the version of the schema.
-const formatVersion = 1
-
-//go:embed schema/*.sql
-var schemaFiles embed.FS
-
 // Config says which store to open.
 type Config struct {
 	Dirs home.Dirs // where the SQLite file and the signing key are
 	URL  string    // a PostgreSQL connection URL, or "" for SQLite
 
-	// Existing makes Open fail with [Absent] instead of creating a store, and
-	// lets it open a store that can only be read.
+	// Existing makes Open take the store as it is. It fails with [Absent] instead of
+	// creating one, and opens one that can only be read. An older format is left
+	// alone until the first write or [Store.Upgrade].
 	Existing bool
 
 	LockWait time.Duration    // how long a write waits for its turn; 0 means 10 seconds
@@ -58,6 +52,7 @@ type Store struct {
 	db       *sql.DB
 	pool     pool
 	key      atomic.Pointer[signing.Key]
+	outdated atomic.Bool // it has an older format
 
 	turn    chan struct{} // held by the goroutine that is committing
 	queueMu sync.Mutex
@@ -65,8 +60,8 @@ type Store struct {
 	flusher *time.Timer // runs while a WriteSoon may be in the queue
 }
 
-// Open opens the store, and creates it with its signing key if there is none.
-// Any number of processes may do so at once.
+// Open opens the store. It creates one, with its signing key, if there is none, and
+// upgrades an older one. Any number of processes may do so at once.
 func Open(ctx context.Context, cfg Config) (*Store, error) {
 	s := newStore(cfg)
 	open := s.openSQLite
@@ -103,32 +98,3 @@ func (s *Store) Close() error {
 
 // Name returns the store's path, or its URL without credentials.
 func (s *Store) Name() string { return s.name }
-
-// create makes every area's tables and the head of an empty ledger.
-func (tx *Tx) create() error {
-	if err := tx.createTables(); err != nil {
-		return err
-	}
-	return tx.createHead()
-}
-
-func (tx *Tx) createTables() error {
-	dialect := "sqlite"
-	if tx.postgres {
-		dialect = "postgres"
-	}
-	names, err := fs.Glob(schemaFiles, "schema/*."+dialect+".sql")
-	if err != nil {
-		return err
-	}
-	for _, name := range names {
-		script, err := schemaFiles.ReadFile(name)
-		if err != nil {
-			return err
-		}
-		if err := tx.script(string(script)); err != nil {
-			return err
-		}
-	}
-	return nil
-}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,7 +23,7 @@ type write struct {
 // should be quick, and must not call Write. Once fn has started, ctx no longer
 // interrupts it.
 func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
-	if err := ctx.Err(); err != nil {
+	if err := cmp.Or(ctx.Err(), s.Upgrade(ctx)); err != nil {
 		return err
 	}
 	w := &write{fn: fn, done: make(chan struct{})}
