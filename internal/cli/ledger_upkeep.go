@@ -30,11 +30,7 @@ files without them, and records that it did. The entries stay. Decisions wait du
 			}
 			ctx, w := cmd.Context(), cmd.OutOrStdout()
 			return a.withLedger(cmd, func(s *store.Store) error {
-				var through, details int64
-				err := s.Read(ctx, func(tx *store.Tx) (err error) {
-					through, details, err = tx.Prunable(before.Time)
-					return err
-				})
+				through, details, err := s.Prunable(ctx, before.Time)
 				if err != nil {
 					return err
 				}

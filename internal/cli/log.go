@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -56,13 +55,11 @@ func logCommand(a *app) *cobra.Command {
 				if summary {
 					return printSummary(cmd, s, q, asJSON)
 				}
-				return s.Read(cmd.Context(), func(tx *store.Tx) error {
-					shown, err := lastStories(tx, q, limit, show)
-					if err == nil && shown == 0 {
-						fmt.Fprintln(cmd.ErrOrStderr(), "no entry matches")
-					}
-					return err
-				})
+				shown, err := audit.Last(cmd.Context(), s, q, limit, show)
+				if err == nil && shown == 0 {
+					fmt.Fprintln(cmd.ErrOrStderr(), "no entry matches")
+				}
+				return err
 			})
 			if store.Is(err, store.Absent) {
 				fmt.Fprintln(cmd.ErrOrStderr(), "nothing has been recorded yet")
@@ -79,27 +76,6 @@ func logCommand(a *app) *cobra.Command {
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, one object a line")
 	cmd.Flags().BoolVar(&summary, "summary", false, "count the interruptions by rule")
 	return cmd
-}
-
-// lastStories shows the last stories that q selects, or all if limit is 0, oldest first.
-func lastStories(tx *store.Tx, q audit.Query, limit int, show func(audit.Story) error) (shown int, err error) {
-	var held []audit.Story
-	q.NewestFirst = limit > 0
-	err = audit.Stories(tx, q, func(s audit.Story) error {
-		if shown++; limit == 0 {
-			return show(s)
-		}
-		if held = append(held, s); shown == limit {
-			return store.ErrStop
-		}
-		return nil
-	})
-	for _, s := range slices.Backward(held) {
-		if err == nil {
-			err = show(s)
-		}
-	}
-	return shown, err
 }
 
 // writeStoryJSON writes the entry's own members, followed by the readable parts of its detail.

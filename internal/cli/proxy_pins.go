@@ -54,11 +54,9 @@ func pinsCommand(a *app) *cobra.Command {
 
 // pins returns the pins that args select: all, a server's, or some of a server's.
 func (a *app) pins(cmd *cobra.Command, args []string) (pins []store.Pin, err error) {
-	err = a.withLedger(cmd, func(s *store.Store) error {
-		return s.Read(cmd.Context(), func(tx *store.Tx) (err error) {
-			pins, err = tx.Pins("")
-			return err
-		})
+	err = a.withLedger(cmd, func(s *store.Store) (err error) {
+		pins, err = s.AllPins(cmd.Context())
+		return err
 	})
 	if err != nil && !store.Is(err, store.Absent) {
 		return nil, err

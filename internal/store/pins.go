@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"time"
 
 	"github.com/interlock/interlock/internal/record/tooldef"
@@ -28,6 +29,15 @@ func (tx *Tx) Pins(server string) ([]Pin, error) {
 		err := scan(&p.Server, &p.Name, &definition, &changed, &pinnedAt)
 		p.Definition, p.Changed, p.PinnedAt = tooldef.Definition(definition), tooldef.Definition(changed), fromMillis(pinnedAt)
 		pins = append(pins, p)
+		return err
+	})
+	return pins, err
+}
+
+// AllPins returns every server's pins.
+func (s *Store) AllPins(ctx context.Context) (pins []Pin, err error) {
+	err = s.Read(ctx, func(tx *Tx) (err error) {
+		pins, err = tx.Pins("")
 		return err
 	})
 	return pins, err

@@ -12,12 +12,15 @@ const pruneBatch = 5000
 
 // Prunable returns the last entry up to which all were recorded before the given
 // time, and how many details those entries still have.
-func (tx *Tx) Prunable(before time.Time) (through, details int64, err error) {
-	_, err = tx.one(`SELECT coalesce((SELECT seq - 1 FROM entries WHERE time >= $1 ORDER BY seq LIMIT 1), (SELECT size FROM head))`,
-		args{before.UnixMilli()}, &through)
-	if err == nil {
-		_, err = tx.one("SELECT count(*) FROM details WHERE seq <= $1", args{through}, &details)
-	}
+func (s *Store) Prunable(ctx context.Context, before time.Time) (through, details int64, err error) {
+	err = s.Read(ctx, func(tx *Tx) error {
+		_, err := tx.one(`SELECT coalesce((SELECT seq - 1 FROM entries WHERE time >= $1 ORDER BY seq LIMIT 1), (SELECT size FROM head))`,
+			args{before.UnixMilli()}, &through)
+		if err == nil {
+			_, err = tx.one("SELECT count(*) FROM details WHERE seq <= $1", args{through}, &details)
+		}
+		return err
+	})
 	return through, details, err
 }
 

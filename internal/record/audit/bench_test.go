@@ -174,3 +174,24 @@ func benchmarkScale(b *testing.B, newStore func(testing.TB) store.Config) {
 		must(b, err)
 	})
 }
+
+// BenchmarkSkim shows what package skim saves: verification as it is, and the
+// time that parsing each entry once with encoding/json would add to it.
+func BenchmarkSkim(b *testing.B) {
+	b.Setenv("INTERLOCK_DB", "")
+	a := &agent{b: b, cfg: storetest.SQLite(b), dir: testkit.NewProject(b).Dir}
+	a.fill(*entries)
+	s := storetest.Open(b, a.cfg)
+	var bodies [][]byte
+	must(b, s.Read(b.Context(), func(tx *store.Tx) error {
+		return tx.Leaves(func(l *store.Leaf) error { bodies = append(bodies, bytes.Clone(l.Body)); return nil })
+	}))
+	sideBySide(b, "parsing the entries, against all of verify", 5, func() {
+		_, err := audit.Verify(b.Context(), s, ledger.BundleOptions{})
+		must(b, err)
+	}, func() {
+		for _, body := range bodies {
+			_, _ = ledger.Parse(body)
+		}
+	})
+}

@@ -1,8 +1,10 @@
 package audit
 
 import (
+	"context"
 	"encoding/json"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/interlock/interlock/internal/record/detail"
@@ -45,6 +47,29 @@ func Stories(tx *store.Tx, q Query, visit func(Story) error) error {
 		}
 		return visit(s)
 	})
+}
+
+// Last shows the last stories that q selects, or all if limit is 0, oldest first.
+func Last(ctx context.Context, s *store.Store, q Query, limit int, show func(Story) error) (shown int, err error) {
+	var held []Story
+	q.NewestFirst = limit > 0
+	err = s.Read(ctx, func(tx *store.Tx) error {
+		return Stories(tx, q, func(story Story) error {
+			if shown++; limit == 0 {
+				return show(story)
+			}
+			if held = append(held, story); shown == limit {
+				return store.ErrStop
+			}
+			return nil
+		})
+	})
+	for _, story := range slices.Backward(held) {
+		if err == nil {
+			err = show(story)
+		}
+	}
+	return shown, err
 }
 
 func storyOf(row store.Row) (Story, error) {

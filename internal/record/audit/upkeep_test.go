@@ -57,11 +57,8 @@ func TestPruneErasesFromTheFilesAndKeepsProofs(t *testing.T) {
 			t.Fatal("the test cannot see details in the files")
 		}
 
-		var through, details int64
-		must(t, h.store.Read(t.Context(), func(tx *store.Tx) (err error) {
-			through, details, err = tx.Prunable(cutoff)
-			return err
-		}))
+		through, details, err := h.store.Prunable(t.Context(), cutoff)
+		must(t, err)
 		must(t, h.store.Prune(t.Context(), through))
 		must(t, h.store.Scrub(t.Context()))
 
@@ -76,7 +73,7 @@ func TestPruneErasesFromTheFilesAndKeepsProofs(t *testing.T) {
 			must(t, err)
 		}
 		h.tamper("DELETE FROM details WHERE seq = 31")
-		_, err := h.verify(nil)
+		_, err = h.verify(nil)
 		wantFault(t, err, 31, "no pruning is recorded")
 	})
 }
