@@ -68,7 +68,7 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 		ctx, cancel = context.WithTimeout(ctx, pausedPatience)
 		defer cancel()
 	}
-	if err := g.write(ctx, s.record); err != nil {
+	if err := g.write(ctx, s.recordAndIndex); err != nil {
 		if !paused {
 			return Result{}, fmt.Errorf("the decision could not be recorded, so the action is not allowed: %w", err)
 		}

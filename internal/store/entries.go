@@ -40,7 +40,7 @@ const selectRows = "SELECT e.seq, e.body, d.body FROM entries e LEFT JOIN detail
 // so visit may use tx.
 func (tx *Tx) Entries(f Filter, visit func(Row) error) error {
 	for size := 32; ; size = min(size*2, 256) {
-		where, values := f.where(tx.postgres)
+		where, values := f.where(tx.contains("e.body"))
 		page, err := tx.rows(fmt.Sprintf("%s LIMIT %d", where, size), values...)
 		if err != nil {
 			return err
@@ -63,7 +63,15 @@ func (tx *Tx) Entries(f Filter, visit func(Row) error) error {
 	}
 }
 
-func (f Filter) where(postgres bool) (string, args) {
+// contains returns the format of a test for some bytes in a column.
+func (tx *Tx) contains(column string) string {
+	if tx.postgres {
+		return "position(%s::bytea IN " + column + ") > 0"
+	}
+	return "instr(" + column + ", %s) > 0"
+}
+
+func (f Filter) where(contains string) (string, args) {
 	var values args
 	param := func(value any) string {
 		values = append(values, value)
@@ -96,10 +104,6 @@ func (f Filter) where(postgres bool) (string, args) {
 		}
 	}
 	// Entries are canonical JSON, so a member can be found by its bytes.
-	contains := "instr(e.body, %s) > 0"
-	if postgres {
-		contains = "position(%s::bytea IN e.body) > 0"
-	}
 	for _, part := range []ledger.Entry{{Door: f.Door}, {Client: f.Client}, {Subject: f.Subject}} {
 		if b := part.Bytes(); len(b) > len("{}") {
 			terms = append(terms, fmt.Sprintf(contains, param(b[1:len(b)-1])))

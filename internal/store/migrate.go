@@ -9,7 +9,7 @@ import (
 )
 
 // Format is the number of the newest migration, and so of the schema that this program writes.
-const Format = 1
+const Format = 2
 
 // A format is every file that starts with its number, in order of name. Those of a
 // released format never change. A hook may be the first to meet an old store, so a

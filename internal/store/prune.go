@@ -37,6 +37,9 @@ func (s *Store) Prune(ctx context.Context, through int64) error {
 			return err
 		}
 		// These hold paths too.
+		if err := tx.forgetSessions(through); err != nil {
+			return err
+		}
 		for _, table := range []string{"scratch", "route_tasks"} {
 			if err := tx.command("DELETE FROM "+table+" WHERE entry BETWEEN 1 AND $1", through); err != nil {
 				return err
@@ -81,7 +84,7 @@ func (tx *Tx) scrubPostgres() error {
 	if _, err := tx.one(file, nil, &before); err != nil {
 		return err
 	}
-	if err := tx.script("VACUUM (FULL, ANALYZE) details, scratch, route_tasks"); err != nil {
+	if err := tx.script("VACUUM (FULL, ANALYZE) details, scratch, route_tasks, sessions"); err != nil {
 		return err
 	}
 	if _, err := tx.one(file, nil, &after); err != nil || after != before {

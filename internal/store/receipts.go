@@ -37,13 +37,9 @@ func (tx *Tx) InsertReceipt(r receipt.Receipt) error {
 
 // UpdateReceipt implements [receipt.Table].
 func (tx *Tx) UpdateReceipt(r receipt.Receipt) (bool, error) {
-	var approved int64
-	if r.Approved {
-		approved = 1
-	}
 	n, err := tx.exec(`UPDATE receipts SET state = $2, expires_at = $3, approved = $4, denied_until = $5, challenge = $6
 		WHERE id = $1 AND state = 'active'`,
-		r.ID, string(r.State), millis(r.ExpiresAt), approved, millis(r.DeniedUntil), r.Challenge)
+		r.ID, string(r.State), millis(r.ExpiresAt), bit(r.Approved), millis(r.DeniedUntil), r.Challenge)
 	return n == 1, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"testing"
 	"time"
 
@@ -23,10 +22,9 @@ import (
 	"github.com/interlock/interlock/policy"
 )
 
-var regenerate = flag.Bool("regenerate", false, "make "+newestFixture+" afresh; only until its format is released")
+var regenerate = flag.Bool("regenerate", false, "make the fixture of the present format, when that is released")
 
-// newestFixture is the store of the current format. A new format adds a folder beside it.
-const newestFixture = "testdata/store-v1"
+var newestFixture = fmt.Sprint("testdata/store-v", store.Format)
 
 // everyTable makes a history with every kind of entry that the gate writes, and a row in every table.
 func everyTable(t *testing.T, cfg store.Config) *history {
@@ -83,8 +81,11 @@ func TestReleasedStores(t *testing.T) {
 	if *regenerate {
 		makeFixture(t)
 	}
-	older, _ := filepath.Glob("testdata/store-v*")
-	for _, dir := range slices.Compact(append(older, filepath.FromSlash(newestFixture))) {
+	fixtures, _ := filepath.Glob("testdata/store-v*")
+	if len(fixtures) == 0 {
+		t.Fatal("no fixture")
+	}
+	for _, dir := range fixtures {
 		cfg := storetest.SQLite(t)
 		must(t, os.CopyFS(cfg.Dirs.State, os.DirFS(dir)))
 		checkpoint, err := os.ReadFile(filepath.Join(dir, "checkpoint.txt"))
@@ -92,6 +93,11 @@ func TestReleasedStores(t *testing.T) {
 		bundle, err := os.ReadFile(filepath.Join(dir, "bundle.jsonl"))
 		must(t, err)
 		_, err = verifyBundle(string(bundle), ledger.BundleOptions{Since: checkpoint})
+		must(t, err)
+
+		// An auditor's copy is read as it is.
+		s := storetest.Open(t, store.Config{Dirs: cfg.Dirs, Existing: true})
+		_, err = audit.Verify(t.Context(), s, ledger.BundleOptions{Since: checkpoint})
 		must(t, err)
 
 		h := newHistory(t, cfg)

@@ -26,6 +26,8 @@ type Decision struct {
 	Facts   assess.Facts `json:"facts"`
 	// Decision leaves out the effects of an action that was allowed.
 	Decision assess.Decision `json:"decision"`
+	// Outward holds the effects that reach beyond this machine's files, whatever the verdict.
+	Outward []assess.Effect `json:"outward,omitempty"`
 
 	Conversation string `json:"conversation,omitempty"`
 	// Binding is the keyed digest of the exact action, for a plan that needs confirmation.
@@ -53,6 +55,7 @@ type Note struct {
 func New(a assess.Action, f assess.Facts, d assess.Decision, conversation string) Decision {
 	m := masker{variables: variables(a.Command)}
 	stored := Decision{Decision: m.decision(d), Conversation: assess.Mask(conversation)}
+	stored.Outward = outward(stored.Decision.Effects)
 	if d.Verdict == assess.Allow {
 		stored.Decision.Effects, stored.Decision.AtStake = nil, nil
 	}

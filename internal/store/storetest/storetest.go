@@ -7,8 +7,10 @@ package storetest
 import (
 	"crypto/rand"
 	"database/sql"
+	"errors"
 	"net/url"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -16,6 +18,7 @@ import (
 
 	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/testkit"
 )
 
 // Each runs test as a subtest for each database, with the configuration of a
@@ -89,4 +92,46 @@ func Exec(t testing.TB, cfg store.Config, statements string, args ...any) {
 	if _, err := db.Exec(statements, args...); err != nil { // no context: this also runs in cleanups
 		t.Fatalf("%s: %v", statements, err)
 	}
+}
+
+// MakeFirstFormat creates an empty store as the first release did.
+func MakeFirstFormat(t testing.TB, cfg store.Config) {
+	t.Helper()
+	dialect := "postgres"
+	if cfg.URL == "" {
+		dialect = "sqlite"
+		Exec(t, cfg, "PRAGMA journal_mode=WAL; PRAGMA application_id=0x494c434b; PRAGMA user_version=1")
+	}
+	scripts, _ := filepath.Glob(filepath.Join(testkit.Root(), "internal", "store", "migrations", "0001_*."+dialect+".sql"))
+	for _, name := range scripts {
+		script, err := os.ReadFile(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		Exec(t, cfg, string(script))
+	}
+
+	// The head and its key come from a new store, for they are the same in every format.
+	donor := SQLite(t)
+	Open(t, donor)
+	db := Direct(t, donor)
+	defer func() { _ = db.Close() }()
+	var origin, verifier string
+	var seal []byte
+	err := db.QueryRow("SELECT origin, verifier, seal FROM head").Scan(&origin, &verifier, &seal)
+	if err = errors.Join(err, os.Rename(donor.Dirs.Key(), cfg.Dirs.Key())); err != nil {
+		t.Fatal(err)
+	}
+	Exec(t, cfg, "INSERT INTO head VALUES (1, $1, $2, 0, 0, $3, $4)", origin, verifier, []byte{}, seal)
+}
+
+// Format returns the format that the store's head gives.
+func Format(t testing.TB, cfg store.Config) (format int) {
+	t.Helper()
+	db := Direct(t, cfg)
+	defer func() { _ = db.Close() }()
+	if err := db.QueryRow("SELECT version FROM head").Scan(&format); err != nil {
+		t.Fatal(err)
+	}
+	return format
 }

@@ -1,0 +1,21 @@
+package gate
+
+import (
+	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/store"
+)
+
+// recordAndIndex is the transaction of Submit: the decision, and its place in its session.
+func (s *submission) recordAndIndex(tx *store.Tx) error {
+	if err := s.record(tx); err != nil || s.result.Repeated {
+		return err
+	}
+	ordinary := s.decision.Verdict == assess.Allow && len(s.decision.Waived) == 0 && len(s.stored.Outward) == 0
+	// Without a conversation there is no session, and only what a report must tell is
+	// indexed. What goes ahead at the MCP door is advice, or one of our own tools.
+	if s.req.Conversation == "" && (ordinary || s.req.Door == DoorMCP && s.decision.Verdict == assess.Allow) {
+		return nil
+	}
+	seat := store.Seat{Conversation: s.stored.Conversation, Host: clientName(s.req.Client), Workspace: s.stored.Facts.Env.Workspace}
+	return tx.IndexDecision(seat, store.SessionEntry{Entry: s.result.Entry, Released: s.result.Released, Notable: !ordinary})
+}

@@ -1,0 +1,33 @@
+package detail
+
+import (
+	"slices"
+
+	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/policy"
+)
+
+// maxOutward bounds the outward effects that are kept of one action.
+const maxOutward = 16
+
+// outward returns, each once, the effects that no copy of the workspace can take back.
+func outward(effects []assess.Effect) []assess.Effect {
+	var found []assess.Effect
+	for _, e := range effects {
+		same := func(o assess.Effect) bool { return o.Kind == e.Kind && o.Target == e.Target }
+		if isOutward(e) && len(found) < maxOutward && !slices.ContainsFunc(found, same) {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func isOutward(e assess.Effect) bool {
+	switch e.Kind {
+	case policy.Push, policy.Send, policy.SQL, policy.Call:
+		return true
+	case policy.Read:
+		return false
+	}
+	return slices.Contains(e.Traits, policy.Remote)
+}
