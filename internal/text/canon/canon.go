@@ -14,8 +14,11 @@
 package canon
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // The limits on an action, and so on any JSON that this package accepts by default.
@@ -56,16 +59,24 @@ func (e *Error) Error() string { return e.Message }
 func Check(data []byte) error { return Limits{}.Check(data) }
 
 // Check is like the function [Check], under these limits.
-func (l Limits) Check(data []byte) error {
-	_, err := l.scan(data, false)
-	return err
-}
+func (l Limits) Check(data []byte) error { return l.scan(data, func(_, _ int) {}) }
 
 // Canonical checks data as [Check] does and returns its canonical form.
 func Canonical(data []byte) ([]byte, error) { return Limits{}.Canonical(data) }
 
 // Canonical is like the function [Canonical], under these limits.
-func (l Limits) Canonical(data []byte) ([]byte, error) { return l.scan(data, true) }
+func (l Limits) Canonical(data []byte) ([]byte, error) {
+	// jsontext would round numbers to doubles, so they are rewritten first.
+	exact, copied := make([]byte, 0, len(data)), 0
+	err := l.scan(data, func(start, end int) {
+		exact, copied = appendNumber(append(exact, data[copied:start]...), data[start:end]), end
+	})
+	if err != nil {
+		return nil, err
+	}
+	exact = append(exact, data[copied:]...)
+	return jsontext.AppendFormat(exact[:0], exact, jsontext.ReorderRawObjects(true))
+}
 
 // Marshal returns the canonical form of v's JSON encoding.
 //
@@ -81,27 +92,11 @@ func Marshal(v any) ([]byte, error) {
 	return Limits{Bytes: len(data), Depth: 2 * MaxDepth}.Canonical(data)
 }
 
-func (l Limits) scan(data []byte, write bool) ([]byte, error) {
-	if l.Bytes == 0 {
-		l.Bytes = MaxBytes
+func (l Limits) scan(data []byte, number func(start, end int)) error {
+	if limit := cmp.Or(l.Bytes, MaxBytes); len(data) > limit {
+		return SizeError(limit)
 	}
-	if l.Depth == 0 {
-		l.Depth = MaxDepth
-	}
-	if len(data) > l.Bytes {
-		return nil, SizeError(l.Bytes)
-	}
-	s := scanner{in: data, maxDepth: l.Depth, write: write}
-	if write {
-		s.out = make([]byte, 0, len(data))
-	}
-	if err := s.value(0); err != nil {
-		return nil, err
-	}
-	if s.skipSpace(); s.pos < len(data) {
-		return nil, s.fail(Syntax, "more text follows the value")
-	}
-	return s.out, nil
+	return scan(data, cmp.Or(l.Depth, MaxDepth), number)
 }
 
 // SizeError is the error for a text longer than limit bytes, for readers that

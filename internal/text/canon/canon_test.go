@@ -55,10 +55,10 @@ func TestRefusals(t *testing.T) {
 		{`"` + strings.Repeat("x", canon.MaxBytes) + `"`, canon.TooLarge, "size limit of 8 MiB"},
 		{``, canon.Syntax, "ends"},
 		{`{} {}`, canon.Syntax, "follows"},
-		{`{"a":1,}`, canon.Syntax, "key"},
-		{"\"a\nb\"", canon.Syntax, "quote"},
+		{`{"a":1,}`, canon.Syntax, "at byte 6"},
+		{"\"a\nb\"", canon.Syntax, "in string"},
 		{`"\x"`, canon.Syntax, "escape"},
-		{`01`, canon.Syntax, "starts with 0"},
+		{`01`, canon.Syntax, "at byte 1"},
 		{`1e1234567890`, canon.Syntax, "exponent"},
 		{`{"a":{"weight":-Infinity}}`, canon.Syntax, `Infinity is not a JSON number (after the key "weight")`},
 		{`NaN`, canon.Syntax, "NaN is not a JSON number"},
@@ -168,4 +168,23 @@ func TestDecode(t *testing.T) {
 			t.Errorf("Decode(%s) = %s; want %s", in, got, want)
 		}
 	}
+}
+
+func BenchmarkAction(b *testing.B) {
+	action := []byte(`{"kind":"shell","command":"git commit -m \"one\" && go test ./...","cwd":"/home/dev/project","signals":{"files_touched":9}}`)
+	b.Run("Check", func(b *testing.B) {
+		for b.Loop() {
+			_ = canon.Check(action)
+		}
+	})
+	b.Run("Canonical", func(b *testing.B) {
+		for b.Loop() {
+			_, _ = canon.Canonical(action)
+		}
+	})
+	b.Run("Member", func(b *testing.B) {
+		for b.Loop() {
+			canon.Member(action, "signals")
+		}
+	})
 }

@@ -1,27 +1,24 @@
 package canon
 
 import (
+	"bytes"
 	"encoding/json"
 	"iter"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Members yields the keys and raw values of a JSON object in the order they
 // are written, without copying the values. Keys keep their exact case, which
 // encoding/json does not respect. It yields nothing if data is not an object,
 // and stops at the first syntax error: call [Check] first to learn of those.
-// Only the object's own level is read closely, so a value may be of any depth.
+// Values are not parsed, so one may be of any depth or hold Python's NaN.
 func Members(data []byte) iter.Seq2[string, json.RawMessage] {
 	return func(yield func(string, json.RawMessage) bool) {
-		s := scanner{in: data}
-		for more := s.punct('{'); more; more = s.punct(',') {
-			if s.skipSpace(); s.peek() != '"' {
-				return
-			}
-			key, err := s.text(true)
-			if err != nil || !s.punct(':') {
-				return
-			}
-			if value := s.skipValue(); value == nil || !yield(string(key), value) {
+		for quoted, rest := cutItem(data, '{'); quoted != nil; quoted, rest = cutItem(rest, ',') {
+			key, err := jsontext.AppendUnquote(make([]byte, 0, 64), quoted)
+			var value []byte
+			if value, rest = cutItem(rest, ':'); err != nil || value == nil || !yield(string(key), value) {
 				return
 			}
 		}
@@ -31,11 +28,9 @@ func Members(data []byte) iter.Seq2[string, json.RawMessage] {
 // Elements is like [Members] for the values of an array.
 func Elements(data []byte) iter.Seq2[int, json.RawMessage] {
 	return func(yield func(int, json.RawMessage) bool) {
-		s := scanner{in: data}
-		for i, more := 0, s.punct('['); more; i, more = i+1, s.punct(',') {
-			if value := s.skipValue(); value == nil || !yield(i, value) {
-				return
-			}
+		value, rest := cutItem(data, '[')
+		for i := 0; value != nil && yield(i, value); i++ {
+			value, rest = cutItem(rest, ',')
 		}
 	}
 }
@@ -72,32 +67,40 @@ func With(object []byte, key string, value []byte) json.RawMessage {
 	return append(out, '}')
 }
 
-// skipValue returns the text up to the end of the enclosing member or element,
-// or nil if there is none or it is cut short.
-func (s *scanner) skipValue() []byte {
-	s.skipSpace()
-	start, depth := s.pos, 0
-	for ; s.pos < len(s.in); s.pos++ {
-		switch c := s.in[s.pos]; c {
+// cutItem returns the key or value that follows the punctuation mark at the start
+// of data, and the text after it. The item is nil if there is none or it is cut short.
+func cutItem(data []byte, mark byte) (item, rest []byte) {
+	if data = skipSpace(data); len(data) == 0 || data[0] != mark {
+		return nil, nil
+	}
+	data = skipSpace(data[1:])
+	for i, depth := 0, 0; i < len(data); i++ {
+		switch c := data[i]; c {
 		case '"':
-			for s.pos++; s.pos < len(s.in) && s.in[s.pos] != '"'; s.pos++ {
-				if s.in[s.pos] == '\\' {
-					s.pos++
+			for i++; i < len(data) && data[i] != '"'; i++ {
+				if data[i] == '\\' {
+					i++
 				}
 			}
 		case '{', '[':
 			depth++
-		case '}', ']', ',', ' ', '\t', '\r', '\n':
-			if depth == 0 {
-				if s.pos == start {
-					return nil
-				}
-				return s.in[start:s.pos:s.pos]
-			}
-			if c == '}' || c == ']' {
+		case '}', ']', ',', ':', ' ', '\t', '\r', '\n':
+			switch {
+			case i == 0:
+				return nil, nil
+			case depth == 0:
+				return data[:i:i], data[i:]
+			case c == '}' || c == ']':
 				depth--
 			}
 		}
 	}
-	return nil
+	return nil, nil
+}
+
+func skipSpace(data []byte) []byte {
+	if len(data) > 0 && data[0] > ' ' {
+		return data
+	}
+	return bytes.TrimLeft(data, " \t\r\n")
 }

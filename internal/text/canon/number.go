@@ -9,69 +9,25 @@ import (
 // maxExponentDigits keeps exponent arithmetic within an int on every platform.
 const maxExponentDigits = 9
 
-func isDigit(c byte) bool { return '0' <= c && c <= '9' }
-
-func (s *scanner) digits() []byte {
-	start := s.pos
-	for isDigit(s.peek()) {
-		s.pos++
+// cutExponent splits a JSON number at its e or E.
+func cutExponent(number []byte) (mantissa, exponent []byte) {
+	if i := bytes.IndexAny(number, "eE"); i >= 0 {
+		return number[:i], number[i+1:]
 	}
-	return s.in[start:s.pos]
+	return number, nil
 }
 
-func (s *scanner) number() error {
-	negative := s.peek() == '-'
-	if negative {
-		s.pos++
+// appendNumber writes a valid JSON number in its canonical form, with all its digits.
+func appendNumber(out, number []byte) []byte {
+	mantissa, exponent := cutExponent(number)
+	mantissa, negative := bytes.CutPrefix(mantissa, []byte("-"))
+	whole, fraction, _ := bytes.Cut(mantissa, []byte("."))
+	point := len(whole)
+	if exponent != nil {
+		shift, _ := strconv.Atoi(string(exponent)) // scan has bounded it
+		point += shift
 	}
-	whole := s.digits()
-	if len(whole) == 0 {
-		return s.unexpected("a digit")
-	}
-	if len(whole) > 1 && whole[0] == '0' {
-		return s.fail(Syntax, "a number starts with 0")
-	}
-	var fraction []byte
-	if s.peek() == '.' {
-		s.pos++
-		if fraction = s.digits(); len(fraction) == 0 {
-			return s.unexpected("a digit")
-		}
-	}
-	exponent, err := s.exponent()
-	if err != nil {
-		return err
-	}
-	if s.write {
-		s.out = appendDecimal(s.out, negative, slices.Concat(whole, fraction), len(whole)+exponent)
-	}
-	return nil
-}
-
-func (s *scanner) exponent() (int, error) {
-	if c := s.peek(); c != 'e' && c != 'E' {
-		return 0, nil
-	}
-	s.pos++
-	sign := s.peek()
-	if sign == '-' || sign == '+' {
-		s.pos++
-	}
-	digits := s.digits()
-	if len(digits) == 0 {
-		return 0, s.unexpected("a digit")
-	}
-	if digits = bytes.TrimLeft(digits, "0"); len(digits) > maxExponentDigits {
-		return 0, s.fail(Syntax, "an exponent has more than "+strconv.Itoa(maxExponentDigits)+" digits")
-	}
-	n := 0
-	for _, d := range digits {
-		n = n*10 + int(d-'0')
-	}
-	if sign == '-' {
-		n = -n
-	}
-	return n, nil
+	return appendDecimal(out, negative, slices.Concat(whole, fraction), point)
 }
 
 // appendDecimal writes 0.digits × 10^point, laid out as ECMAScript prints numbers.
