@@ -14,6 +14,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/ledger"
 	"github.com/interlock/interlock/policy"
@@ -79,19 +80,10 @@ func (g *Gate) loadPolicy(env *assess.Env) (*loadedPolicy, error) {
 
 // appendLayer reads the layer's file, if there is one.
 func appendLayer(layers []policy.Layer, layer policy.Layer) ([]policy.Layer, error) {
-	info, err := os.Stat(layer.Name)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	data, err := bounded.ReadFile(layer.Name, maxPolicyBytes)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return layers, nil
-	case err != nil:
-		return nil, fmt.Errorf("cannot read the policy: %w", err)
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("the policy %s is not a regular file", layer.Name)
-	case info.Size() > maxPolicyBytes:
-		return nil, fmt.Errorf("the policy %s is larger than the limit of 1 MiB", layer.Name)
-	}
-	data, err := os.ReadFile(layer.Name)
-	if err != nil {
+	} else if err != nil {
 		return nil, fmt.Errorf("cannot read the policy: %w", err)
 	}
 	layer.Text = textfile.Decode(data)

@@ -16,6 +16,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/facts"
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/text/textfile"
@@ -163,7 +164,7 @@ func (c *checker) action(cmd *cobra.Command, args []string) (a assess.Action, er
 // readActionText reads a file, or standard input for "-", up to the size of an action.
 func readActionText(cmd *cobra.Command, name string) (string, error) {
 	data, err := readInput(cmd, name, 2*canon.MaxBytes) // UTF-16 shrinks; the gate applies the exact limit
-	if errors.As(err, new(*tooLargeError)) {
+	if errors.As(err, new(*bounded.TooLargeError)) {
 		err = fmt.Errorf("%s is %w", inputName(name), canon.SizeError(canon.MaxBytes))
 	}
 	if err != nil {

@@ -19,6 +19,7 @@ import (
 	"github.com/interlock/interlock/internal/advice/decide"
 	"github.com/interlock/interlock/internal/advice/engine"
 	"github.com/interlock/interlock/internal/advice/tool"
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/text/textfile"
@@ -54,7 +55,7 @@ func (f *subjectFlags) read(cmd *cobra.Command) (decide.Subject, error) {
 		case <-cmd.Context().Done():
 			return s, cmd.Context().Err()
 		case err := <-done:
-			if errors.As(err, new(*tooLargeError)) {
+			if errors.As(err, new(*bounded.TooLargeError)) {
 				return s, &decide.QuestionError{Reason: "the state file is far over the limit of 32000 characters"}
 			} else if err != nil {
 				return s, err

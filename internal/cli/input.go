@@ -1,28 +1,19 @@
 package cli
 
 import (
-	"fmt"
 	"io"
 	"os"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/interlock/interlock/internal/text/bounded"
 )
 
 // maxTextFile bounds a policy, a checkpoint or a state. It is far above their own limits, which
 // give the better message, so that indentation and UTF-16 fit.
 const maxTextFile = 4 << 20
-
-// A tooLargeError is an input that readInput stopped reading.
-type tooLargeError struct {
-	name  string
-	limit int
-}
-
-func (e *tooLargeError) Error() string {
-	return fmt.Sprintf("%s is larger than the limit of %d MiB", e.name, e.limit>>20)
-}
 
 // inputName is how a message names a file argument.
 func inputName(name string) string {
@@ -47,11 +38,7 @@ func readInput(cmd *cobra.Command, name string, limit int) ([]byte, error) {
 		return nil, err
 	}
 	defer in.Close()
-	data, err := io.ReadAll(io.LimitReader(in, int64(limit)+1))
-	if len(data) > limit {
-		return nil, &tooLargeError{inputName(name), limit}
-	}
-	return data, err
+	return bounded.Read(inputName(name), in, limit)
 }
 
 // asUTF8 decodes a stream that starts with a byte order mark, as PowerShell's ">" writes one.

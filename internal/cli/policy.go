@@ -17,6 +17,7 @@ import (
 	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/policyfile"
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/policy"
 )
@@ -125,7 +126,7 @@ func (a *app) chosenPolicy(cmd *cobra.Command, args []string) (*policy.Policy, e
 // readLayer reads the policy file that an argument names.
 func readLayer(cmd *cobra.Command, name string) (policy.Layer, error) {
 	text, err := readInput(cmd, name, maxTextFile)
-	if errors.As(err, new(*tooLargeError)) {
+	if errors.As(err, new(*bounded.TooLargeError)) {
 		return policy.Layer{}, usagef("%s is far over the limit of 1 MiB for a policy", inputName(name))
 	} else if err != nil {
 		return policy.Layer{}, usagef("cannot read the policy: %w", err)

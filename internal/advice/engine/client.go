@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
-	"net"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -169,8 +168,4 @@ func endpointAt(setting, base string) (*url.URL, error) {
 	root := strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/systemone")
 	u.Path = strings.TrimSuffix(root, "/v1") + "/v1/systemone"
 	return u, nil
-}
-
-func isLoopback(u *url.URL) bool {
-	return strings.EqualFold(u.Hostname(), "localhost") || net.ParseIP(u.Hostname()).IsLoopback()
 }

@@ -1,12 +1,10 @@
 package engine
 
 import (
-	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/textfile"
 )
 
@@ -68,22 +66,7 @@ func parseDotenv(text string) map[string]string {
 }
 
 // ReadText reads a regular text file of at most limit bytes. It never waits on a pipe or a device.
-func ReadText(path string, limit int64) (string, error) {
-	info, err := os.Stat(path)
-	if err != nil {
-		return "", err
-	}
-	if !info.Mode().IsRegular() {
-		return "", fmt.Errorf("%s is not a regular file", path)
-	}
-	if info.Size() > limit {
-		return "", fmt.Errorf("%s is over the limit of %d KB", path, limit>>10)
-	}
-	f, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer f.Close()
-	data, err := io.ReadAll(io.LimitReader(f, limit))
+func ReadText(path string, limit int) (string, error) {
+	data, err := bounded.ReadFile(path, limit)
 	return textfile.Decode(data), err
 }

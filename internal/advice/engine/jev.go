@@ -5,19 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/interlock/interlock/internal/text/textfile"
 )
 
 const (
 	typeSafeURL     = "https://api.typesafe.ai/v1"
 	openRouterURL   = "https://openrouter.ai/api/v1"
 	typeSafeModel   = "jev-latest"
+	maxKeyFile      = 64 << 10
 	openRouterModel = "typesafe/jev-1.13"
 )
 
@@ -102,6 +100,6 @@ func (s *Set) keyFile(vendor string) string {
 	if s.Home == "" {
 		return ""
 	}
-	data, _ := os.ReadFile(filepath.Join(s.Home, ".config", vendor, "key")) // absent is usual
-	return strings.TrimSpace(textfile.Decode(data))
+	key, _ := ReadText(filepath.Join(s.Home, ".config", vendor, "key"), maxKeyFile) // absent is usual
+	return strings.TrimSpace(key)
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"time"
+
+	"github.com/interlock/interlock/internal/pattern/loopback"
 )
 
 const (
@@ -61,7 +63,7 @@ func (s *Set) layaClient(base, key, model string) (*client, error) {
 		return nil, err
 	}
 	traits := Traits{Name: Laya, MaxOptions: layaMaxOptions}
-	if !isLoopback(u) {
+	if !loopback.Is(u.Hostname()) {
 		traits.Remote = public(u)
 	}
 	return &client{traits, u, key, model, timeout, sleep}, nil

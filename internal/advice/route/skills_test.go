@@ -45,7 +45,7 @@ func TestSkillIndex(t *testing.T) {
 	}
 	want := []string{
 		"twice=near\n", "twice=the skill of that name", "crlf=folded text\n", "colon=Use when: asked\n", "deep=nested\n", "unnamed=by folder\n",
-		"mismatch=its name", "lower=the file must be named", "256 KB", "bare=it does not start", "escape=it is a link", "undescribed=it has no description",
+		"mismatch=its name", "lower=the file must be named", "256 KiB", "bare=it does not start", "escape=it is a link", "undescribed=it has no description",
 	}
 	for _, part := range want {
 		if !strings.Contains(got, part) || len(l.Skills) != len(want) {

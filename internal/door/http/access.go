@@ -12,6 +12,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/interlock/interlock/internal/pattern/loopback"
 )
 
 // access decides who may talk to the server.
@@ -49,7 +51,7 @@ func newAccess(o Options, tokens []string, anyAddress bool, config *tls.Config) 
 // its own domain to our address still sends that domain as Host.
 func (a *access) knownHost(host string) bool {
 	name := hostName(host)
-	if isLoopback(name) || name != "" && slices.Contains(a.hosts, name) {
+	if loopback.Is(name) || name != "" && slices.Contains(a.hosts, name) {
 		return true
 	}
 	if _, err := netip.ParseAddr(name); err == nil {

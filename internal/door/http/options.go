@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"net/url"
 	"os"
 	"strconv"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/textfile"
 )
 
@@ -24,6 +24,7 @@ const (
 	defaultMaxBody  = 16 << 20
 	defaultMaxConns = 1024
 	defaultGrace    = 20 * time.Second
+	maxTokenFile    = 1 << 20
 	minTokenLength  = 16
 )
 
@@ -124,7 +125,7 @@ func (o *Options) validate() error {
 func (o *Options) tokens() ([]string, error) {
 	source, text := "$"+TokenVariable, os.Getenv(TokenVariable)
 	if o.TokenFile != "" {
-		data, err := os.ReadFile(o.TokenFile)
+		data, err := readTokenFile(o.TokenFile)
 		if err != nil {
 			return nil, fmt.Errorf("--token-file: %w", err)
 		}
@@ -147,15 +148,20 @@ func (o *Options) tokens() ([]string, error) {
 	return tokens, nil
 }
 
+// readTokenFile also takes a pipe, as from --token-file <(pass show gate).
+func readTokenFile(path string) ([]byte, error) {
+	f, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer f.Close()
+	return bounded.Read(path, f, maxTokenFile)
+}
+
 // hostName reduces a Host header or flag value to its lower-case name.
 func hostName(hostport string) string {
 	if host, _, err := net.SplitHostPort(hostport); err == nil {
 		hostport = host
 	}
 	return strings.ToLower(strings.TrimSuffix(strings.Trim(hostport, "[]"), "."))
-}
-
-func isLoopback(name string) bool {
-	ip, err := netip.ParseAddr(name)
-	return name == "localhost" || err == nil && ip.IsLoopback()
 }

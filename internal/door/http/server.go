@@ -20,6 +20,8 @@ import (
 	"slices"
 	"strconv"
 	"time"
+
+	"github.com/interlock/interlock/internal/pattern/loopback"
 )
 
 const (
@@ -78,7 +80,7 @@ func configure(o Options) (*Server, *net.TCPAddr, error) {
 
 	// A public name for a loopback listener means that something forwards to it.
 	s.exposed = !addr.IP.IsLoopback() ||
-		slices.ContainsFunc(o.AllowHosts, func(h string) bool { return !isLoopback(hostName(h)) })
+		slices.ContainsFunc(o.AllowHosts, func(h string) bool { return !loopback.Is(hostName(h)) })
 	if s.exposed && len(tokens) == 0 {
 		return nil, nil, errors.New("a server that other machines can reach needs a bearer token: give --token-file or set " + TokenVariable)
 	}

@@ -83,7 +83,7 @@ func (c *child) relay(to listener) error {
 			continue
 		}
 		c.close()
-		if errors.Is(err, errTooLong) {
+		if isTooLong(err) {
 			return fmt.Errorf("the server was stopped for sending a message over the limit of %d MiB", maxServerMessage>>20)
 		}
 		return &exitError{c.cmd.ProcessState}

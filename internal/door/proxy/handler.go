@@ -138,7 +138,7 @@ func (h *Handler) readFrame(w http.ResponseWriter, req *http.Request, s *httpSes
 	if tooLarge, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		reject(w, http.StatusRequestEntityTooLarge, nil, fmt.Sprintf("the request is over the limit of %d bytes (--max-body)", tooLarge.Limit))
 		return frame{}, false
-	} else if errors.Is(err, errTooLong) {
+	} else if isTooLong(err) {
 		reject(w, http.StatusRequestEntityTooLarge, nil, canon.SizeError(maxClientMessage).Error())
 		return frame{}, false
 	} else if err != nil {

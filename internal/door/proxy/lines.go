@@ -7,6 +7,8 @@ import (
 	"io"
 	"runtime/debug"
 	"sync"
+
+	"github.com/interlock/interlock/internal/text/bounded"
 )
 
 // bufferSize is the capacity of a pipe on Linux.
@@ -14,7 +16,7 @@ const bufferSize = 64 << 10
 
 const largeMessage = 8 << 20
 
-var errTooLong = errors.New("line too long")
+func isTooLong(err error) bool { return errors.As(err, new(*bounded.TooLargeError)) }
 
 // readLine returns the server's next line, with its ending, in memory of its
 // own. A long line is gathered in pieces and joined once, which peaks at twice
@@ -25,7 +27,7 @@ func readLine(r *bufio.Reader, limit int) ([]byte, error) {
 		piece, err := r.ReadSlice('\n')
 		switch size += len(piece); {
 		case size > limit:
-			return nil, errTooLong
+			return nil, &bounded.TooLargeError{Name: "the line", Limit: limit}
 		case size == 0:
 			return nil, err
 		case !errors.Is(err, bufio.ErrBufferFull):
@@ -64,11 +66,9 @@ func (l *lineWriter) write(line []byte) error {
 	return l.w.Flush()
 }
 
-// readAll is io.ReadAll with a limit, past which it returns errTooLong.
+// readAll reads a whole message of at most limit bytes.
 func readAll(r io.Reader, limit int) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, int64(limit)+1))
-	if reclaim(len(data) >= largeMessage); len(data) > limit {
-		return nil, errTooLong
-	}
+	data, err := bounded.Read("the message", r, limit)
+	reclaim(len(data) >= largeMessage)
 	return data, err
 }

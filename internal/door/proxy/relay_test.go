@@ -3,7 +3,6 @@ package proxy
 import (
 	"bufio"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -160,7 +159,7 @@ func TestOversizedMessages(t *testing.T) {
 	if line, err := readLine(lines, 50); err != nil || len(line) != 50 {
 		t.Errorf("at the limit: %q, %v", line, err)
 	}
-	if _, err := readLine(lines, 50); !errors.Is(err, errTooLong) {
+	if _, err := readLine(lines, 50); !isTooLong(err) {
 		t.Errorf("past the limit: %v", err)
 	}
 }

@@ -291,7 +291,7 @@ func readResponse(resp *http.Response, events *eventStream, each func([]byte)) (
 		}
 	}
 	switch {
-	case errors.Is(err, errTooLong):
+	case isTooLong(err):
 		return fmt.Errorf("the server sent a message over the limit of %d MiB", maxServerMessage>>20)
 	case err != nil:
 		return fmt.Errorf("the server's response broke off: %w", err)

@@ -1,12 +1,13 @@
 package proxy
 
 import (
-	"net/netip"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/interlock/interlock/internal/pattern/loopback"
 )
 
 // DefaultName makes a name for a server from its command line. The name that a
@@ -56,7 +57,7 @@ func RunsElsewhere(command []string) bool {
 
 // Destination returns the origin of u, or "" if it is this machine.
 func Destination(u *url.URL) string {
-	if ip, err := netip.ParseAddr(u.Hostname()); u.Hostname() == "localhost" || err == nil && ip.IsLoopback() {
+	if loopback.Is(u.Hostname()) {
 		return ""
 	}
 	return u.Scheme + "://" + u.Host
