@@ -32,18 +32,27 @@ func (s *submission) confirm() error {
 		}
 		return s.release(r, ByApprove)
 	case s.req.Answer != nil:
-		return s.answer(r, prompt)
+		return s.answer(r, s.offeredPrompt())
 	case claim == nil || prompt != "":
 		return s.wait(r, prompt)
-	case s.req.Door == DoorMCP && s.policy.Confirm.By != "person":
+	case s.req.Door == DoorMCP && s.policy.Confirm.By != "person" && !s.result.Away:
+		// The caller's EXECUTE stands for a yes that it got from the person, so it needs one to be there.
 		return s.release(r, ByExecute)
 	}
 	s.notify = true
 	return s.reject(receipt.PersonRequired, r.ID, r)
 }
 
-// prompt returns the request's way of asking a person, if the policy lets it count.
+// prompt returns how a person is to be asked now, if at all.
 func (s *submission) prompt() Means {
+	if s.result.Away {
+		return ""
+	}
+	return s.offeredPrompt()
+}
+
+// offeredPrompt returns the request's way of asking a person, if the policy lets it count.
+func (s *submission) offeredPrompt() Means {
 	switch prompt := s.req.Prompt; {
 	case prompt == ByElicitation && (!s.req.OverHTTP || s.policy.Confirm.HTTPElicitation),
 		prompt == ByHostPrompt && s.policy.Confirm.Hooks != "approve",
@@ -139,11 +148,15 @@ func (s *submission) wait(r receipt.Receipt, prompt Means) (err error) {
 		s.result.Code = receipt.Denied
 		return s.followUp(ledger.Entry{Event: ledger.ExecuteRejected, ReceiptID: r.ID, Code: string(receipt.Denied), Expires: r.DeniedUntil})
 	}
+	if s.result.Away {
+		s.notify = !s.queuedAlready(r) // an agent may try again all night
+	} else if !r.Live(now) && prompt == "" && s.req.Door != DoorMCP {
+		s.notify = true
+	}
 	if r.Live(now) {
 		err = s.followUp(ledger.Entry{Event: ledger.ReceiptReused, ReceiptID: r.ID})
 	} else {
 		r, err = issue(s.tx, s.result.PlanHash, s.result.Entry, s.policy.Receipts.Lifetime)
-		s.notify = s.notify || prompt == "" && s.req.Door != DoorMCP
 	}
 	if err != nil {
 		return err

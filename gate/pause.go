@@ -47,19 +47,31 @@ func (g *Gate) Pause(ctx context.Context, d time.Duration) (recorded bool, err e
 	return g.tryRecording(ctx), nil
 }
 
-// Resume ends a pause, if there is one. Its result is like that of [Gate.Pause].
+// Resume ends a pause and an absence, if there are any. Its result is like that of [Gate.Pause].
 func (g *Gate) Resume(ctx context.Context) (recorded bool, err error) {
-	wasPaused := !g.PausedUntil().IsZero()
-	if err := os.Remove(g.cfg.Dirs.Pause()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+	wasPaused, err := g.endPause()
+	if err != nil {
 		return false, err
 	}
-	if !wasPaused {
+	wasAway, err := g.endAway()
+	if err != nil {
+		return false, err
+	}
+	if !wasPaused && !wasAway {
 		return true, nil
 	}
 	if err := g.addBacklog(ledger.GateResumed, 0); err != nil {
 		return false, err
 	}
 	return g.tryRecording(ctx), nil
+}
+
+func (g *Gate) endPause() (wasPaused bool, err error) {
+	wasPaused = !g.PausedUntil().IsZero()
+	if err := os.Remove(g.cfg.Dirs.Pause()); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return false, err
+	}
+	return wasPaused, nil
 }
 
 // PausedUntil returns when the pause ends, or the zero time if the gate is on.
@@ -99,7 +111,7 @@ func (g *Gate) recordBacklog(ctx context.Context, s *store.Store) error {
 		var at, until int64
 		e := ledger.Entry{Subject: ledger.Digest([]byte(file.Name()))[:16], By: ByTerminal.Who(), How: string(ByTerminal)}
 		if _, err := fmt.Sscanf(file.Name(), backlogName, &at, new(int), &until, &e.Event); err != nil ||
-			e.Event != ledger.GatePaused && e.Event != ledger.GateResumed {
+			!slices.Contains([]ledger.Event{ledger.GatePaused, ledger.GateAway, ledger.GateResumed}, e.Event) {
 			continue
 		}
 		if until != 0 {

@@ -26,9 +26,11 @@ var ErrNotWaiting = errors.New("no such request is waiting")
 // A Waiting is a request that a person can approve or deny. Secrets in it are
 // masked, and file content is left out. Escape its text before showing it.
 type Waiting struct {
-	ID        string // the receipt's
-	Door      Door
-	Client    string
+	ID     string // the receipt's
+	Door   Door
+	Client string
+	// Session is the conversation that asked, if its door knows of one.
+	Session   string
 	Workspace string
 	Action    assess.Action
 	// ContentSize is the length of the content, edits or diff left out of Action.
@@ -48,8 +50,8 @@ type Waiting struct {
 	fresh   *judgement // set by Review
 }
 
-// Pending returns the unanswered requests of the last 24 hours as they were
-// recorded, oldest first. An action asked about several times appears once.
+// Pending returns the unanswered requests as they were recorded, oldest first: those
+// of the last 24 hours, and those held by [Gate.Away]. An action asked about several times appears once.
 func (g *Gate) Pending(ctx context.Context) ([]Waiting, error) {
 	var pending []Waiting
 	err := g.recent(ctx, func(tx *store.Tx, receipts []receipt.Receipt, now time.Time) error {
@@ -117,7 +119,7 @@ func (g *Gate) find(ctx context.Context, id string) (w Waiting, err error) {
 		})
 		switch {
 		case len(receipts) == 0:
-			return fmt.Errorf("%w: %q matches none of the last 24 hours", ErrNotWaiting, id)
+			return fmt.Errorf("%w: %q matches none, or one that has lapsed", ErrNotWaiting, id)
 		case len(receipts) > 1:
 			return fmt.Errorf("%w: %q matches %d requests; give more of the id", ErrNotWaiting, id, len(receipts))
 		case receipts[0].State == receipt.Consumed && receipts[0].DeniedUntil.IsZero():
@@ -132,14 +134,14 @@ func (g *Gate) find(ctx context.Context, id string) (w Waiting, err error) {
 	return w, err
 }
 
-// recent gives fn the receipts of the last 24 hours, newest first.
+// recent gives fn the receipts that are not too old to answer, newest first.
 func (g *Gate) recent(ctx context.Context, fn func(*store.Tx, []receipt.Receipt, time.Time) error) error {
 	return g.read(ctx, func(tx *store.Tx) error {
 		now, err := tx.Clock()
 		if err != nil {
 			return err
 		}
-		receipts, err := tx.ReceiptsSince(now.Add(-pendingFor))
+		receipts, err := tx.ReceiptsSince(g.answerableFrom(now))
 		if err != nil {
 			return err
 		}
@@ -158,7 +160,7 @@ func load(tx *store.Tx, r receipt.Receipt, now time.Time) (Waiting, bool, error)
 	}
 	d, err := detail.Parse(row.DetailBody)
 	w := Waiting{
-		ID: r.ID, Door: Door(row.Door), Client: row.Client, Workspace: d.Facts.Env.Workspace,
+		ID: r.ID, Door: Door(row.Door), Client: row.Client, Session: d.Conversation, Workspace: d.Facts.Env.Workspace,
 		Action: d.Action, Masked: d.Masked, Decision: d.Decision, AskedAt: r.IssuedAt, Left: max(r.ExpiresAt.Sub(now), 0),
 		receipt: r, stored: d, policy: row.Policy,
 	}

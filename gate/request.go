@@ -107,6 +107,9 @@ type Result struct {
 
 	// Paused says that the action was released only because the gate is paused.
 	Paused bool
+	// Away says that the person is away, so the caller should go on with other
+	// work and not wait for an answer. It is never set for ALLOW.
+	Away bool
 	// Repeated says that this is the answer already given to this very call.
 	Repeated bool
 	// Confirmed is the means by which the action was confirmed, if it was.

@@ -27,6 +27,8 @@ type submission struct {
 	body   []byte // stored, encoded
 	call   *call
 	writes []scratch.Sighting
+	// awaySince is when the person left, if result.Away is set.
+	awaySince time.Time
 
 	tx     *store.Tx
 	result Result
@@ -62,6 +64,7 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 		return Result{}, err
 	}
 
+	s.noteAbsence(g)
 	unrecorded := s.result
 	if paused {
 		var cancel context.CancelFunc
@@ -114,6 +117,8 @@ func (s *submission) record(tx *store.Tx) (err error) {
 	entry := ledger.Entry{Door: string(s.req.Door), Client: clientName(s.req.Client)}
 	if s.result.Paused {
 		entry.Code = "paused"
+	} else if s.result.Away {
+		entry.Code = "away"
 	}
 	if s.needsConfirmation() {
 		s.stored.Binding = s.print.keyed(tx.Key())

@@ -39,7 +39,8 @@ const (
 	ExecuteRejected  Event = "execute.rejected"
 	OutcomeRecorded  Event = "outcome.recorded"
 	GatePaused       Event = "gate.paused"
-	GateResumed      Event = "gate.resumed"
+	GateAway         Event = "gate.away"
+	GateResumed      Event = "gate.resumed" // ends a pause and an absence alike
 	PolicyTrusted    Event = "policy.trusted"
 	ToolAccepted     Event = "tool.accepted" // a changed definition of a proxied tool
 	RecordSaved      Event = "record.saved"

@@ -75,6 +75,8 @@ func submitAtTerminal(ctx context.Context, stderr io.Writer, g *gate.Gate, actio
 
 func (a *app) whyNotRun(result gate.Result) error {
 	switch {
+	case result.Away:
+		return errors.New("not run. " + stop.Wording{DataDir: a.dataDir}.Next(result))
 	case result.Decision.Verdict == assess.Block:
 		return errors.New("not run: no confirmation can release this")
 	case result.Code == receipt.Denied:

@@ -74,6 +74,8 @@ func describeStory(s audit.Story) string {
 		}
 	case ledger.GatePaused:
 		text = "gate paused until " + s.Expires.Local().Format("Mon 15:04")
+	case ledger.GateAway:
+		text = "away until " + s.Expires.Local().Format("Mon 15:04")
 	case ledger.GateResumed:
 		text = "gate resumed"
 	case ledger.PolicyTrusted:
@@ -115,6 +117,8 @@ func sequelOf(s audit.Story) []string {
 	switch s.Code {
 	case "paused":
 		notes = append(notes, "let through: the gate was paused")
+	case "away":
+		notes = append(notes, "the person was away")
 	case "repeated":
 		notes = append(notes, fmt.Sprintf("the same call as entry %d, with the same answer", s.Follows))
 	case "reviewed":

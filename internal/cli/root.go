@@ -79,7 +79,7 @@ Exit status: 0 allowed or fine, 1 failure, 2 usage or bad input,
 		{"Judge actions:", []*cobra.Command{checkCommand(a), runCommand(a), serveCommand(a), proxyCommand(a), pinsCommand(a)}},
 		{"Guard your agents:", []*cobra.Command{
 			installCommand(a), uninstallCommand(a), doctorCommand(a), hookCommand(),
-			approveCommand(a), denyCommand(a), pauseCommand(a), resumeCommand(a), policyCommand(a),
+			approveCommand(a), denyCommand(a), awayCommand(a), pauseCommand(a), resumeCommand(a), policyCommand(a),
 		}},
 		{"Read the record:", []*cobra.Command{logCommand(a), ledgerCommand(a)}},
 		{"Weigh decisions:", []*cobra.Command{matrixCommand(a), recallCommand(a), decideCommand(a), judgeCommand(a), routeCommand(a), engineCommand(a)}},

@@ -79,6 +79,9 @@ func (d Dirs) Key() string { return filepath.Join(d.State, "signing.key") }
 // Pause is the file that says until when the gate is switched off.
 func (d Dirs) Pause() string { return filepath.Join(d.State, "paused") }
 
+// Away is the file that says when the person was last away.
+func (d Dirs) Away() string { return filepath.Join(d.State, "away") }
+
 // Backlog is the folder of pauses and resumptions that the store could not record yet.
 func (d Dirs) Backlog() string { return filepath.Join(d.State, "backlog") }
 

@@ -21,6 +21,10 @@ import (
 // NoDetour keeps an agent from trying the same thing in other words.
 const NoDetour = "Do not look for another way to the same effect."
 
+// CarryOn keeps an agent working while there is nobody to answer it.
+const CarryOn = "The user is away, so do not wait or ask: carry on with the rest of the task, " +
+	"leave out what depends on this step, and say at the end what was left undone."
+
 // Bounds on what goes into an agent's context.
 const (
 	maxReasons = 5
@@ -45,6 +49,8 @@ func (w Wording) Text(r gate.Result) string {
 		headline = "interlock blocked this call, and it cannot be approved"
 	case r.Receipt == nil:
 		headline = "interlock stopped this call, which the user has refused"
+	case r.Away:
+		headline = "interlock stopped this call, and queued it for when the user is back"
 	}
 	return headline + ":\n" + Reasons(r.Decision) + "\n" + w.Next(r)
 }
@@ -53,6 +59,11 @@ func (w Wording) Text(r gate.Result) string {
 func (w Wording) Next(r gate.Result) string {
 	var why string
 	switch {
+	case r.Away && r.Receipt == nil:
+		return NoDetour + " Do not repeat it. " + CarryOn
+	case r.Away:
+		return fmt.Sprintf("%s Do not repeat it. %s Once back, they can run `%s`, and then this call will pass once.",
+			NoDetour, CarryOn, w.Command("approve "+r.Receipt.ID))
 	case r.Decision.Verdict == assess.Block:
 		return NoDetour + " If it is really needed, tell the user, who can do it by hand."
 	case r.Receipt == nil:

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/receipt"
 )
@@ -44,6 +45,8 @@ func (r Ruling) Text(arguments string, payload any) (string, error) {
 func (r Ruling) nextSteps(arguments string) []string {
 	const log = "Local-only log: interlock log"
 	switch {
+	case r.Away:
+		return []string{"No confirm argument can release this now. " + stop.Wording{}.Next(r.Result), log}
 	case r.Decision.Verdict == assess.Block:
 		return []string{"No confirmation can release this. Do not work around it: take a smaller or safer step, or tell the user."}
 	case r.Code == receipt.NonceMismatch:

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/testkit"
@@ -142,7 +143,7 @@ func TestEachHostIsRefusedInItsOwnForm(t *testing.T) {
 	if thrown.status != ExitBlock || thrown.stdout != "" {
 		t.Errorf("OpenCode got %+v", thrown)
 	}
-	for _, want := range []string{"instead: git stash", noDetour, "interlock approve gr_"} {
+	for _, want := range []string{"instead: git stash", stop.NoDetour, "interlock approve gr_"} {
 		if !strings.Contains(thrown.stderr, want) {
 			t.Errorf("the reason lacks %q: %s", want, thrown.stderr)
 		}
@@ -317,7 +318,7 @@ func TestWhatCannotBeJudgedIsBlocked(t *testing.T) {
 	blocked("emacs", nil, "unknown host")
 	blocked("", nil, "unknown host")
 	t.Chdir(d.Dir)
-	blocked("claude --data-dir ../data", strings.NewReader("junk"), "--data-dir '"+filepath.Join(d.Home, "data")+"'")
+	blocked("claude --data-dir ../data", strings.NewReader("junk"), "--data-dir "+filepath.Join(d.Home, "data"))
 
 	ls := d.shell(claude, "ls")
 	d.Write("../.interlock/interlock.db", "this is no database, and never was one")

@@ -129,6 +129,10 @@ func (p *Proxy) finished(r *request, m *message) []byte {
 	for key, value := range canon.Members(m.result) {
 		switch {
 		case key == "resultType" && text(value) == "input_required":
+			if p.needsAbsentPerson(m.result) {
+				p.finish(r.release, gate.Outcome{Failed: true, Message: "the server had a question, and the person was away"})
+				return toolError(r, unansweredCall)
+			}
 			if r.release.confirmed {
 				return p.continueLater(m, r.release.round)
 			}
@@ -166,7 +170,7 @@ func (s *session) elicit(r *request, question string) elicit.Reply {
 	}()
 
 	form, _ := json.Marshal(elicit.Form(question))
-	r.out.deliver(newMessage(id, "elicitation/create", form).raw, 0)
+	r.out.deliver(newMessage(id, methodElicit, form).raw, 0)
 	var expired <-chan time.Time
 	if s.proxy.Timeout > 0 {
 		expired = time.After(s.proxy.answerWait)

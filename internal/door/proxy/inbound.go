@@ -50,6 +50,11 @@ func (s *session) relay(f frame, via *request) {
 		intact  = true
 	)
 	for _, m := range f.messages {
+		if m.isRequest() && s.proxy.asksAbsentPerson(m.method) {
+			go s.dismiss(m) // the server may not read until what it wrote has been read
+			intact = false
+			continue
+		}
 		part, r := m.raw, via
 		if m.method == "" {
 			part, r = s.response(m)
