@@ -125,7 +125,10 @@ func (s *submission) release(r receipt.Receipt, means Means) error {
 	if err := retire(s.tx, r, s.result.Entry, ""); err != nil {
 		return err
 	}
-	return s.followUp(last)
+	if err := s.followUp(last); err != nil {
+		return err
+	}
+	return s.acceptRedefinition(s.result.Confirmed)
 }
 
 // reject records a failed confirmation, and offers a usable receipt for the plan as it is now.

@@ -78,19 +78,29 @@ func (g *Gate) SeenTool(ctx context.Context, server, name string) (tool json.Raw
 // AcceptTool makes a changed definition the tool's pin, and records that a person
 // accepted it by the given means. Like [Gate.Approve], it is not for an agent to call.
 func (g *Gate) AcceptTool(ctx context.Context, server string, tool json.RawMessage, how Means) error {
-	accepted := tooldef.New(tool)
-	return g.write(ctx, func(tx *store.Tx) error {
-		pins, err := tx.Pins(server)
-		if err != nil || slices.ContainsFunc(pins, func(p store.Pin) bool { return p.Definition == accepted }) {
-			return err
-		}
-		if err := tx.SavePin(store.Pin{Server: server, Name: accepted.Name(), Definition: accepted, PinnedAt: tx.Now()}); err != nil {
-			return err
-		}
-		_, err = tx.Append(ledger.Entry{
-			Event: ledger.ToolAccepted, Subject: clientName(server + "/" + accepted.Name()), Digest: accepted.Digest(),
-			By: how.Who(), How: string(how),
-		}, nil)
+	return g.write(ctx, func(tx *store.Tx) error { return acceptTool(tx, server, tooldef.New(tool), how) })
+}
+
+// acceptRedefinition moves the pin of a changed tool whose call a person has just
+// confirmed: they were shown the difference, and said yes.
+func (s *submission) acceptRedefinition(how Means) error {
+	if s.req.Definition == nil || s.req.Action.Redefined == "" || how.Who() != "person" {
+		return nil
+	}
+	return acceptTool(s.tx, s.req.Action.Server, tooldef.New(s.req.Definition), how)
+}
+
+func acceptTool(tx *store.Tx, server string, accepted tooldef.Definition, how Means) error {
+	pins, err := tx.Pins(server)
+	if err != nil || slices.ContainsFunc(pins, func(p store.Pin) bool { return p.Definition == accepted }) {
 		return err
-	})
+	}
+	if err := tx.SavePin(store.Pin{Server: server, Name: accepted.Name(), Definition: accepted, PinnedAt: tx.Now()}); err != nil {
+		return err
+	}
+	_, err = tx.Append(ledger.Entry{
+		Event: ledger.ToolAccepted, Subject: clientName(server + "/" + accepted.Name()), Digest: accepted.Digest(),
+		By: how.Who(), How: string(how),
+	}, nil)
+	return err
 }

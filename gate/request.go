@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"encoding/json"
 	"time"
 
 	"github.com/interlock/interlock/assess"
@@ -46,7 +47,11 @@ type Request struct {
 	Action assess.Action
 	// Via is the tool call by which Action is asked about, if there is one. Where
 	// the policy is stricter about that call, it is decided in Action's place.
-	Via  *assess.Action
+	Via *assess.Action
+	// Definition is that of the tool which Action calls, from [ToolList.Find]. If it has
+	// changed, a person who confirms the call also makes it the tool's new pin.
+	Definition json.RawMessage
+
 	Door Door
 	// Client names the host or program behind the door, for the log.
 	Client string

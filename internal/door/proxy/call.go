@@ -11,6 +11,7 @@ import (
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/advice/elicit"
 	"github.com/interlock/interlock/internal/advice/stop"
+	"github.com/interlock/interlock/internal/record/tooldef"
 	"github.com/interlock/interlock/internal/stack"
 	"github.com/interlock/interlock/internal/text/canon"
 )
@@ -72,9 +73,9 @@ func (s *session) describe(r *request, t *turn, state *round) (gate.Request, err
 	redefined, err := s.definition(r, name, t)
 	// A later round must be the same action as the first, whose approval moved the pin.
 	state.Redefined = cmp.Or(redefined, state.Redefined)
-	req := gate.Request{Door: gate.DoorProxy, OverHTTP: s.overHTTP, Action: assess.Action{
+	req := gate.Request{Door: gate.DoorProxy, OverHTTP: s.overHTTP, Definition: r.definition, Action: assess.Action{
 		Kind: assess.KindTool, Cwd: p.Cwd, Server: p.Name, Tool: name, SendsTo: p.SendsTo, Elsewhere: p.Elsewhere,
-		Destructive: r.tool != nil && r.tool.destructive, Redefined: state.Redefined,
+		Destructive: tooldef.Definition(r.definition).Destructive(), Redefined: state.Redefined,
 	}}
 	if arguments := r.param("arguments"); !isNull(arguments) {
 		req.Action.Arguments = arguments
@@ -101,12 +102,6 @@ func (s *session) release(r *request, m *message, t *turn, state round, result g
 	p := s.proxy
 	state.Entries = append(state.Entries, result.Entry)
 	r.release = &release{round: state, confirmed: result.Confirmed != ""}
-	if r.release.confirmed && !result.Repeated && state.Redefined != "" && r.tool != nil {
-		// The person was shown the difference, and said yes.
-		if err := p.Gate.AcceptTool(context.Background(), p.Name, json.RawMessage(r.tool.definition), result.Confirmed); err != nil {
-			p.logf("could not pin the accepted definition: %v", err)
-		}
-	}
 	t.wait()
 	if !s.forward(single(m), []*request{r}) {
 		p.neverSent(r.release, "it was cancelled, or the connection ended")

@@ -4,15 +4,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"net/http"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
 	"unicode"
 
+	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/record/tooldef"
 	"github.com/interlock/interlock/internal/text/canon"
 )
@@ -23,42 +22,20 @@ const (
 	maxPages = 100
 )
 
-// A tool is one version of a tool's definition, as the server gave it.
-type tool struct {
-	definition  tooldef.Definition
-	destructive bool
-	headers     []headerParameter
-
-	// These are guarded by the catalog's lock.
-	pinned bool // known to equal its pin
-	readIn int  // the client's listing that last showed a tool of this name, or 0
-}
-
-func newTool(d tooldef.Definition) *tool {
-	return &tool{definition: d, destructive: d.Destructive(), headers: headerParameters(d.InputSchema(), nil)}
-}
-
-// A catalog holds the tools that one connection to the server offers.
+// A catalog holds the tools that one connection to the server offers, and knows
+// whether they need listing again.
 type catalog struct {
+	*gate.ToolList
 	listing sync.Mutex // held while the proxy itself lists them
 
-	mu    sync.Mutex
-	tools map[string]*tool
+	mu sync.Mutex
 	// The catalog is fresh when its last whole list covers every change announced.
 	changes, listed int
-	listings        int // that clients have begun to read
 }
 
-// An audience says for whom a page of tools was listed.
-type audience int
-
-const (
-	forProxy audience = iota
-	forClientFirstPage
-	forClientLaterPage
-)
-
-func newCatalog() *catalog { return &catalog{tools: map[string]*tool{}, changes: 1} }
+func (p *Proxy) newCatalog() *catalog {
+	return &catalog{ToolList: p.Gate.NewToolList(p.Name), changes: 1}
+}
 
 // expire notes that the server's tools may have changed.
 func (c *catalog) expire() {
@@ -80,67 +57,23 @@ func (c *catalog) listBegins() (listed func()) {
 	}
 }
 
-// find returns a tool, or nil, and whether it is known to equal its pin.
-func (c *catalog) find(name string) (t *tool, pinned, fresh bool) {
+func (c *catalog) fresh() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	t = c.tools[name]
-	return t, t != nil && t.pinned, c.listed == c.changes
+	return c.listed == c.changes
 }
 
-// add takes in a page of tools that the gate has seen. A changed definition that
-// a client has read gives way to the pinned one only when a client lists anew: a
-// server could otherwise show the model one text, and the gate another after it.
-func (c *catalog) add(tools []*tool, a audience) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if a == forClientFirstPage || a == forClientLaterPage && c.listings == 0 {
-		c.listings++
-	}
-	for _, t := range tools {
-		name := t.definition.Name()
-		if old := c.tools[name]; old != nil {
-			stillRead := old.readIn != 0 && (a == forProxy || old.readIn == c.listings)
-			if stillRead && !old.pinned && t.pinned && old.definition != t.definition {
-				continue
-			}
-			t.readIn = old.readIn
-		}
-		if c.tools[name] = t; a != forProxy {
-			t.readIn = c.listings
-		}
-	}
-}
-
-// pin shows tools to the gate, and returns how each differs from its pin.
-func (s *session) pin(tools ...*tool) (changes []string, err error) {
-	definitions := make([]json.RawMessage, len(tools))
-	for i, t := range tools {
-		definitions[i] = json.RawMessage(t.definition)
-	}
-	// A paused gate reports no change even if it could not look.
-	paused := !s.proxy.Gate.PausedUntil().IsZero()
-	if changes, err = s.proxy.Gate.PinTools(context.Background(), s.proxy.Name, definitions); err != nil {
-		return nil, err
-	}
-	s.catalog.mu.Lock()
-	defer s.catalog.mu.Unlock()
-	for i, t := range tools {
-		t.pinned = changes[i] == "" && !paused
-	}
-	return changes, nil
-}
-
-// learn takes one page of tools into the catalog and pins them. It returns the
-// page without the tools that a client must not see, or nil if those are none.
-func (s *session) learn(result json.RawMessage, a audience) (filtered []byte, err error) {
+// learn hands one page of tools to take, which puts them before the gate. It returns
+// the page without the tools that a client must not see, or nil if those are none.
+func (s *session) learn(result json.RawMessage, take func(context.Context, []json.RawMessage) error) (filtered []byte, err error) {
 	page, err := fields(result, "tools", "nextCursor")
 	if err != nil {
 		return nil, err
 	}
 	hidden := s.proxy.hidden()
 	var shown [][]byte
-	tools, listed := map[string]*tool{}, 0
+	var distinct []json.RawMessage
+	tools, listed := map[string]tooldef.Definition{}, 0
 	for _, raw := range canon.Elements(page[0]) {
 		listed++
 		v, err := fields(raw, "name")
@@ -152,19 +85,19 @@ func (s *session) learn(result json.RawMessage, a audience) (filtered []byte, er
 		switch twin := tools[name]; {
 		case name == "" || strings.ContainsFunc(name, unicode.IsControl):
 			s.proxy.logf("left out a tool that cannot be pinned: its name is %s", excerpt(v[0]))
-		case twin != nil && twin.definition != definition:
+		case twin != "" && twin != definition:
 			s.proxy.logf("left out a second definition of the tool %q", name)
 		case !hidden(name):
 			shown = append(shown, raw)
-			tools[name] = newTool(definition)
+			if twin == "" {
+				tools[name], distinct = definition, append(distinct, raw)
+			}
 		}
 	}
-	seen := slices.Collect(maps.Values(tools))
-	if _, err := s.pin(seen...); err != nil {
+	if err := take(context.Background(), distinct); err != nil {
 		// Each call to one of these tries again, and is refused while that fails.
 		s.proxy.logf("could not pin the server's tools: %v", err)
 	}
-	s.catalog.add(seen, a)
 	if len(shown) == listed {
 		return nil, nil
 	}
@@ -173,15 +106,14 @@ func (s *session) learn(result json.RawMessage, a audience) (filtered []byte, er
 
 // listed takes the response to a client's tools/list, and returns what the client is to see.
 func (s *session) listed(r *request, m *message) []byte {
-	a := forClientLaterPage
-	if isNull(r.param("cursor")) {
-		a = forClientFirstPage
-	}
-	filtered, err := s.learn(m.result, a)
+	firstPage := isNull(r.param("cursor"))
+	filtered, err := s.learn(m.result, func(ctx context.Context, page []json.RawMessage) error {
+		return s.catalog.Show(ctx, page, firstPage)
+	})
 	if err != nil {
 		return errorResponse(r.id, codeInternal, fmt.Sprintf("%s: the server's list of tools is malformed: %v", s.proxy.Name, err))
 	}
-	if a == forClientFirstPage && isNull(canon.Member(m.result, "nextCursor")) {
+	if firstPage && isNull(canon.Member(m.result, "nextCursor")) {
 		r.listed()
 	}
 	if filtered == nil {
@@ -194,28 +126,12 @@ func (s *session) listed(r *request, m *message) []byte {
 // A client can call from a list that it cached long ago, so if the catalog is
 // not fresh the proxy asks the server itself, once it is r's turn.
 func (s *session) definition(r *request, name string, t *turn) (redefined string, err error) {
-	if _, _, fresh := s.catalog.find(name); !fresh {
+	if !s.catalog.fresh() {
 		t.wait()
 		s.refresh(r)
 	}
-	found, pinned, _ := s.catalog.find(name)
-	if found == nil {
-		// The server does not list it now, but its client may have read it before.
-		seen, err := s.proxy.Gate.SeenTool(context.Background(), s.proxy.Name, name)
-		if seen == nil {
-			return "", err
-		}
-		found = newTool(tooldef.New(seen))
-	}
-	if r.tool = found; pinned {
-		return "", nil
-	}
-	// A person may have accepted the change since it was seen.
-	changes, err := s.pin(found)
-	if err != nil {
-		return "", err
-	}
-	return changes[0], nil
+	r.definition, redefined, err = s.catalog.Find(context.Background(), name)
+	return redefined, err
 }
 
 // refresh lists the server's tools on behalf of the call r. If the server is slow
@@ -223,7 +139,7 @@ func (s *session) definition(r *request, name string, t *turn) (redefined string
 func (s *session) refresh(r *request) {
 	s.catalog.listing.Lock()
 	defer s.catalog.listing.Unlock()
-	if _, _, fresh := s.catalog.find(""); fresh {
+	if s.catalog.fresh() {
 		return
 	}
 	defer s.catalog.listBegins()()
@@ -254,7 +170,7 @@ func (s *session) list(r *request) (settled bool) {
 			return m != nil && errorCode(m.raw) == strconv.Itoa(codeNoMethod)
 		}
 		cursor := canon.Member(m.result, "nextCursor")
-		if _, err := s.learn(m.result, forProxy); err != nil || text(cursor) == "" {
+		if _, err := s.learn(m.result, s.catalog.Note); err != nil || text(cursor) == "" {
 			break
 		}
 		params = with(params, "cursor", cursor)

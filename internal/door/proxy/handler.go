@@ -30,7 +30,7 @@ func (p *Proxy) Handler(maxSessions int) *Handler {
 	return &Handler{
 		proxy:       p,
 		maxSessions: maxSessions,
-		shared:      &shared{proxy: p, catalog: newCatalog(), tickets: map[string]ticket{}},
+		shared:      &shared{proxy: p, catalog: p.newCatalog(), tickets: map[string]ticket{}},
 		sessions:    map[string]*httpSession{},
 	}
 }

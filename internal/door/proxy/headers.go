@@ -64,10 +64,10 @@ func headerParameters(schema json.RawMessage, path []string) (found []headerPara
 }
 
 func argumentMirrors(r *request) (mirrors []mirror) {
-	if r == nil || r.tool == nil {
+	if r == nil {
 		return nil
 	}
-	for _, p := range r.tool.headers {
+	for _, p := range headerParameters(canon.Member(r.definition, "inputSchema"), nil) {
 		value := r.param("arguments")
 		for _, key := range p.path {
 			value = canon.Member(value, key)

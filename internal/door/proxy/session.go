@@ -2,6 +2,7 @@ package proxy
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -36,8 +37,8 @@ type request struct {
 	stop   context.CancelFunc
 
 	// These are set before the request is forwarded.
-	tool    *tool
-	release *release
+	definition json.RawMessage // of the tool that it calls
+	release    *release
 
 	// These are guarded by the session's lock.
 	timer     *time.Timer

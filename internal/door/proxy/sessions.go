@@ -87,7 +87,7 @@ func (h *Handler) begin() (*httpSession, error) {
 	}
 	idle := &stream{owed: endless}
 	s := &httpSession{id: rand.Text(), streams: map[string]*stream{idleStream: idle}, users: 1}
-	s.session = h.proxy.newSession(idle, newCatalog(), true)
+	s.session = h.proxy.newSession(idle, h.proxy.newCatalog(), true)
 	if err := s.connect(); err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func (o stdout) deliver(data []byte, _ int) bool { return data == nil || o.write
 // done. It returns an error if the server went first, and not by exiting cleanly.
 func (p *Proxy) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) error {
 	client := stdout{newLineWriter(out)}
-	s := p.newSession(client, newCatalog(), false)
+	s := p.newSession(client, p.newCatalog(), false)
 	if err := s.connect(); err != nil {
 		return err
 	}
