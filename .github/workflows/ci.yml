@@ -20,6 +20,7 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
+          fetch-depth: 0 # integration/upgrade builds the released commit
       - uses: actions/setup-go@v5
         with:
           go-version-file: go.mod
