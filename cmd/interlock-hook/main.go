@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 
 	"github.com/interlock/interlock/internal/door/hook"
+	"github.com/interlock/interlock/internal/host"
 )
 
 func main() {
@@ -31,11 +32,11 @@ func handOver(args []string) int {
 		if err = cmd.Run(); err == nil {
 			return 0
 		}
-		if cmd.ProcessState != nil && cmd.ProcessState.ExitCode() == hook.ExitBlock {
-			return hook.ExitBlock
+		if cmd.ProcessState != nil && cmd.ProcessState.ExitCode() == host.ExitBlock {
+			return host.ExitBlock
 		}
 	}
 	fmt.Fprintf(os.Stderr, "interlock could not check this call, so it must not run: with INTERLOCK_DB set, "+
 		"interlock-hook needs interlock in the same folder: %v\n", err)
-	return hook.ExitBlock
+	return host.ExitBlock
 }

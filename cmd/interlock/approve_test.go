@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/interlock/interlock/internal/cli/person"
+	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/testkit"
 	"github.com/interlock/interlock/internal/testkit/terminal"
 )
@@ -188,7 +188,7 @@ func TestOnlyAPerson(t *testing.T) {
 			t.Errorf("%v: %v: %s", args, err, out)
 		}
 	}
-	for _, marker := range person.Markers {
+	for _, marker := range host.Markers() {
 		cmd := d.Command(d.binary, "pause", "1m")
 		cmd.Env = append(cmd.Environ(), marker+"=1")
 		d.ends(terminal.Start(t, cmd), 1, "belongs to an agent ("+marker)

@@ -31,10 +31,12 @@ func (w *world) addServer(name string) {
 	source, err := os.ReadFile("testdata/server.js")
 	w.check(err)
 	argv := []string{"node", filepath.Join(w.Home, "server.js")}
-	file := host.Places{Home: w.Home, Getenv: func(string) string { return "" }}.ServerFiles(host.Host(w.agent.host), host.User)[0]
+	h, err := host.Parse(w.agent.host)
+	w.check(err)
+	file := host.Places{Home: w.Home, Getenv: func(string) string { return "" }}.ServerFiles(h, host.User)[0]
 	doc, err := host.ReadSettings(file.Path)
 	w.check(err)
-	if at := (confedit.Path{file.Key, name}); file.Host == host.OpenCode {
+	if at := (confedit.Path{file.Key, name}); file.Spelling().OneList {
 		doc.Set(at, object{"type": "local", "command": argv})
 	} else {
 		doc.Set(at.To("command"), argv[0])

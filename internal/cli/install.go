@@ -24,10 +24,10 @@ func installCommand(a *app) *cobra.Command {
 		Use:   "install [HOST...]",
 		Short: "Add the hooks and the MCP server to your agents",
 		Long: `Add interlock's hooks and MCP server to the agents found on this machine, or to those named:
-` + strings.Join(host.Names(), ", ") + ` (copilot covers its CLI and VS Code).
+` + strings.Join(host.Names(), ", ") + `.
 
 Everything else in their settings stays as it is, and each file is backed up first.`,
-		Example:   "  interlock install\n  interlock install claude codex --dry-run\n  interlock install --wrap",
+		Example:   "  interlock install\n  interlock install --dry-run\n  interlock install --wrap",
 		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, chosen, err := o.prepare(a, args)
@@ -38,7 +38,7 @@ Everything else in their settings stays as it is, and each file is backed up fir
 				return err
 			}
 			if len(args) == 0 {
-				chosen = slices.DeleteFunc(chosen, func(h host.Host) bool { return !in.Places.Present(h) })
+				chosen = slices.DeleteFunc(chosen, func(h *host.Host) bool { return !in.Places.Present(h) })
 			}
 			if len(chosen) == 0 {
 				return fmt.Errorf("found no coding agent here; name one to install for it anyway: %s", strings.Join(host.Names(), ", "))
@@ -52,7 +52,11 @@ Everything else in their settings stays as it is, and each file is backed up fir
 	}
 	o.addFlags(cmd)
 	cmd.Flags().BoolVar(&o.wrap, "wrap", false, "also put the proxy in front of the other MCP servers")
-	cmd.Flags().BoolVar(&o.cursorAllow, "cursor-allow", false, `answer "allow" to Cursor, for a version that refuses an empty answer`)
+	for _, h := range host.All() {
+		if h.Replies.Allow != "" {
+			cmd.Flags().BoolVar(&o.sayAllow, h.Name+"-allow", false, `answer "allow" to `+h.Title+", for a version that refuses an empty answer")
+		}
+	}
 	return cmd
 }
 
@@ -76,7 +80,7 @@ proxy away from wrapped servers. The ledger and your policy are kept.`,
 	return cmd
 }
 
-type installOptions struct{ project, dryRun, wrap, cursorAllow bool }
+type installOptions struct{ project, dryRun, wrap, sayAllow bool }
 
 func (o *installOptions) addFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&o.project, "project", false, "change this project's settings, not the user's")
@@ -84,8 +88,8 @@ func (o *installOptions) addFlags(cmd *cobra.Command) {
 }
 
 // prepare returns an installer and the hosts named, or all of them.
-func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []host.Host, error) {
-	var chosen []host.Host
+func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []*host.Host, error) {
+	var chosen []*host.Host
 	for _, name := range names {
 		h, err := host.Parse(name)
 		if err != nil {
@@ -108,7 +112,7 @@ func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []
 	}
 	in := &install.Installer{
 		Places: places, BackupDir: filepath.Join(dirs.State, "backups"),
-		Wrap: o.wrap, CursorAllow: o.cursorAllow, DryRun: o.dryRun, ByAgent: person.Marker() != "",
+		Wrap: o.wrap, SayAllow: o.sayAllow, DryRun: o.dryRun, ByAgent: person.Marker() != "",
 	}
 	if a.dataDir != "" || os.Getenv("INTERLOCK_HOME") != "" {
 		in.DataDir = dirs.State
@@ -123,14 +127,14 @@ func (o *installOptions) prepare(a *app, names []string) (*install.Installer, []
 }
 
 // apply changes each host's settings and prints what happened.
-func (o *installOptions) apply(w io.Writer, in *install.Installer, chosen []host.Host, change func(host.Host) install.Report, unchanged, next string) error {
+func (o *installOptions) apply(w io.Writer, in *install.Installer, chosen []*host.Host, change func(*host.Host) install.Report, unchanged, next string) error {
 	paint := display.PainterFor(w)
 	short := func(text string) string { return display.Line(abbreviateHome(text, in.Places.Home)) }
 	changed, failed := false, false
 	for _, h := range chosen {
 		r := change(h)
 		changed = changed || r.Changed()
-		if title := paint.Paint(display.Bold, h.Title()); len(r.Files) == 0 {
+		if title := paint.Paint(display.Bold, h.Title); len(r.Files) == 0 {
 			fmt.Fprintf(w, "%s: %s\n", title, unchanged)
 		} else {
 			fmt.Fprintln(w, title)

@@ -11,54 +11,101 @@ import (
 	"github.com/interlock/interlock/internal/text/confedit"
 )
 
-// PluginMarker starts the line of OpenCode's plugin that holds the hook's command, as a JSON list.
-const PluginMarker = "const interlock = "
+// pluginMarker starts the line of a plugin that holds the hook's command, as a JSON list.
+const pluginMarker = "const interlock = "
+
+// timeout, in seconds, is well past the hook's own deadline: several hosts let a call through
+// when a hook times out.
+const timeout = 20
+
+// A Phase is where an event stands to its tool call.
+type Phase int
+
+// The phases. Only Before can stop a call.
+const (
+	Unrelated Phase = iota
+	Before
+	After
+)
 
 // An Event is a moment at which a host runs hooks.
 type Event struct {
-	Name string
-	// Before is true if the hook can still stop the call.
-	Before bool
+	Name  string
+	Phase Phase
 }
 
-// Events lists the events that interlock registers for.
-func (h Host) Events() []Event {
-	switch h {
-	case Claude:
-		return []Event{{"PreToolUse", true}, {"PostToolUse", false}, {"PostToolUseFailure", false}}
-	case Codex:
-		return []Event{{"PreToolUse", true}, {"PostToolUse", false}}
-	case Copilot:
-		return []Event{{"preToolUse", true}, {"postToolUse", false}, {"postToolUseFailure", false}}
-	case Cursor:
-		return []Event{
-			{"beforeShellExecution", true}, {"beforeMCPExecution", true}, {"beforeReadFile", true}, {"preToolUse", true},
-			{"afterMCPExecution", false}, {"postToolUse", false}, {"postToolUseFailure", false},
-		}
-	case Gemini:
-		return []Event{{"BeforeTool", true}, {"AfterTool", false}}
-	case OpenCode:
-		return []Event{{"execute.before", true}, {"execute.after", false}}
-	}
-	return nil
-}
+// Hooks describes how a hook is registered with a host.
+type Hooks struct {
+	files []File
+	// Events are those that interlock registers for.
+	Events []Event
+	// Version is the value of the "version" key that the file must have.
+	Version any
+	// Grouped means that an event's hooks are nested in groups with a matcher each.
+	Grouped bool
+	// entry returns the entry that runs a command line.
+	entry func(line string, e Event, goos string) Members
+	// failsOpen means that no setting makes it refuse a call whose hook did not start.
+	failsOpen bool
+	// cmdOnWindows means that the line is written for cmd and Git Bash there, not for PowerShell.
+	cmdOnWindows bool
+	// shared means that other hosts run the hooks in its files too.
+	shared bool
 
-// Grouped reports whether the host nests an event's hooks in groups with a matcher each.
-func (h Host) Grouped() bool { return h == Claude || h == Codex || h == Gemini }
+	obstacle func(p Places, h *Host, s Scope) *Obstacle
+	// Reviewed means that the person must accept a hook again when it changes or moves in its file.
+	Reviewed bool
+	// ProjectNote is what to tell a person who installs for a project.
+	ProjectNote string
+}
 
 // HookFile returns the file in which interlock's hooks for a host belong.
-func (p Places) HookFile(h Host, s Scope) string {
-	name := "hooks.json"
-	switch h {
-	case Claude, Gemini:
-		name = "settings.json"
-	case Copilot:
-		name = "hooks/interlock.json"
-	case OpenCode:
-		name = "plugins/interlock.js"
-	case Codex, Cursor:
+func (p Places) HookFile(h *Host, s Scope) File { return p.locate(h, s, h.Hooks.files)[0] }
+
+// Entry returns the entry that runs argv at an event, on goos.
+func (h *Host) Entry(argv []string, e Event, goos string) Members {
+	return h.Hooks.entry(h.Line(argv, e, goos), e, goos)
+}
+
+// Line writes argv as a command line for the shell that runs the host's hooks on goos.
+func (h *Host) Line(argv []string, e Event, goos string) string {
+	powershell := goos == "windows" && !h.Hooks.cmdOnWindows
+	words := slices.Clone(argv)
+	for i, word := range words {
+		switch {
+		case i > 0 && argv[i-1] != "--data-dir": // not a path
+		case powershell:
+			words[i] = "'" + strings.ReplaceAll(word, "'", "''") + "'"
+		case goos == "windows": // Git Bash and cmd agree on this much
+			words[i] = `"` + strings.ReplaceAll(word, `\`, "/") + `"`
+		default: // always quoted, as released: a changed line would lose the host's trust
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
 	}
-	return filepath.Join(p.Dir(h, s), name)
+	line := strings.Join(words, " ")
+	switch {
+	case powershell:
+		return "& " + line + "; exit $LASTEXITCODE"
+	case h.Hooks.failsOpen && e.Phase == Before:
+		return line + ` || { echo 'interlock could not check this call. Ask the user to run: interlock doctor' >&2; exit 2; }`
+	}
+	return line
+}
+
+// Plugin returns the file's Source with argv as the command that it runs.
+func (f File) Plugin(argv []string) string {
+	list, _ := json.Marshal(argv) // strings always encode
+	return strings.Replace(f.Source, pluginMarker+"[]", pluginMarker+string(list), 1)
+}
+
+// PluginCommand returns the command that one of interlock's plugins runs, or nil for other source.
+func PluginCommand(source []byte) []string {
+	var argv []string
+	_, rest, _ := bytes.Cut(source, []byte(pluginMarker))
+	if json.NewDecoder(bytes.NewReader(rest)).Decode(&argv) != nil || len(argv) == 0 {
+		return nil
+	}
+	return argv
 }
 
 // A Hook is one of interlock's entries in a hook file.
@@ -66,7 +113,7 @@ type Hook struct {
 	Event string
 	// At is the entry's place in the file.
 	At confedit.Path
-	// Command is the line that the host gives to a shell. OpenCode's plugin runs Argv instead.
+	// Command is the line that the host gives to a shell. A plugin runs Argv instead.
 	Command string
 	Argv    []string
 	// Narrowed means that a matcher keeps some tools from the hook.
@@ -96,27 +143,28 @@ func (k Hook) DataDir() string {
 }
 
 // Hooks lists interlock's entries in a parsed hook file.
-func (h Host) Hooks(doc *confedit.Doc) []Hook {
+func (f File) Hooks(doc *confedit.Doc) []Hook {
 	var hooks []Hook
-	root := confedit.Path{"hooks"}
+	root := confedit.Path{f.Key}
 	for _, event := range doc.Keys(root) {
-		lists := []confedit.Path{root.To(event)}
-		if h.Grouped() {
-			lists = nil
-			for _, group := range doc.Keys(root.To(event)) {
-				lists = append(lists, root.To(event, group, "hooks"))
+		for _, item := range doc.Keys(root.To(event)) {
+			holder := root.To(event, item) // a group, or else the entry itself
+			places := []confedit.Path{holder}
+			if f.Host.Hooks.Grouped {
+				places = nil
+				for _, i := range doc.Keys(holder.To("hooks")) {
+					places = append(places, holder.To("hooks", i))
+				}
 			}
-		}
-		for _, list := range lists {
-			for _, i := range doc.Keys(list) {
+			var matcher string
+			doc.Get(holder.To("matcher"), &matcher)
+			narrowed := matcher != "" && matcher != "*" && matcher != ".*"
+			for _, at := range places {
 				var entry struct{ Command, Bash, Powershell string }
-				doc.Get(list.To(i), &entry)
+				doc.Get(at, &entry)
 				lines := []string{entry.Command, entry.Bash, entry.Powershell}
 				if n := slices.IndexFunc(lines, func(line string) bool { return hookProgram(line) != "" }); n >= 0 {
-					var matcher string
-					doc.Get(list.To(i)[:3].To("matcher"), &matcher) // the group's, or else the entry's
-					narrowed := matcher != "" && matcher != "*" && matcher != ".*"
-					hooks = append(hooks, Hook{Event: event, At: list.To(i), Command: lines[n], Narrowed: narrowed})
+					hooks = append(hooks, Hook{Event: event, At: at, Command: lines[n], Narrowed: narrowed})
 				}
 			}
 		}
@@ -125,42 +173,23 @@ func (h Host) Hooks(doc *confedit.Doc) []Hook {
 }
 
 // InstalledHooks reads interlock's entries from a host's hook file.
-func (p Places) InstalledHooks(h Host, s Scope) ([]Hook, error) {
-	if h != OpenCode {
-		doc, err := ReadSettings(p.HookFile(h, s))
+func (p Places) InstalledHooks(h *Host, s Scope) ([]Hook, error) {
+	f := p.HookFile(h, s)
+	if f.Source == "" {
+		doc, err := ReadSettings(f.Path)
 		if err != nil {
 			return nil, err
 		}
-		return h.Hooks(doc), nil
+		return f.Hooks(doc), nil
 	}
-	source, err := ReadFile(p.HookFile(h, s))
+	source, err := ReadFile(f.Path)
 	var hooks []Hook
 	if argv := PluginCommand(source); argv != nil {
-		for _, e := range h.Events() {
+		for _, e := range h.Hooks.Events {
 			hooks = append(hooks, Hook{Event: e.Name, Argv: argv})
 		}
 	}
 	return hooks, err
-}
-
-// Delivers reports whether a host's hook file sends every call of an event to interlock.
-func (p Places) Delivers(h Host, s Scope, event string) bool {
-	doc := settings(p.HookFile(h, s))
-	var off bool
-	if doc.Get(confedit.Path{"disableAllHooks"}, &off); off {
-		return false
-	}
-	return slices.ContainsFunc(h.Hooks(doc), func(k Hook) bool { return strings.EqualFold(k.Event, event) && !k.Narrowed })
-}
-
-// PluginCommand returns the command that interlock's OpenCode plugin runs, or nil for other source.
-func PluginCommand(source []byte) []string {
-	var argv []string
-	_, rest, _ := bytes.Cut(source, []byte(PluginMarker))
-	if json.NewDecoder(bytes.NewReader(rest)).Decode(&argv) != nil || len(argv) == 0 {
-		return nil
-	}
-	return argv
 }
 
 // hookProgram returns the program of a command line of the form `interlock hook HOST ...`,
@@ -172,9 +201,6 @@ func hookProgram(line string) string {
 		return ""
 	}
 	if !strings.HasPrefix(baseName(program), "interlock-") && !isProgram(program) {
-		return ""
-	}
-	if _, err := Parse(strings.TrimSuffix(words[1], ";")); err != nil {
 		return ""
 	}
 	return program

@@ -1,10 +1,8 @@
 package host
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 
@@ -14,60 +12,63 @@ import (
 // ServerName is the name of interlock's own MCP server in a host's settings.
 const ServerName = "interlock"
 
-// maxSettings is far above the largest real file, Claude Code's history-laden .claude.json.
-const maxSettings = 128 << 20
+// MCP describes how a host lists MCP servers and names their tools.
+type MCP struct {
+	files []File
+	// layers lists all the settings that it merges, later winning, if they are more than files.
+	layers func(p Places, h *Host, cwd string) []File
+	// nested is a key below the file's Key that may hold the servers in its place.
+	nested string
+	// byProject is a key of the user's file that holds a table of servers for each project.
+	byProject string
+	// namings are the ways, besides mcp__server__tool, in which it names a server's tool.
+	namings []naming
 
-// A ServerFile is a settings file that may list MCP servers.
-type ServerFile struct {
-	Host  Host
-	Scope Scope
-	Path  string
-	// Key is the top-level key that holds the servers.
-	Key string
-	// Primary marks the files that get interlock's own entry.
-	Primary bool
+	Spelling
 }
 
-// ServerFiles lists where a host looks for MCP servers. The files need not exist.
-func (p Places) ServerFiles(h Host, s Scope) []ServerFile {
-	dir := p.Dir(h, s)
-	file := func(key string, primary bool, path ...string) ServerFile {
-		return ServerFile{h, s, filepath.Join(path...), key, primary}
+// A Spelling is how a host writes a server's entry.
+type Spelling struct {
+	// Typed means that a new entry must state its type.
+	Typed bool
+	// ListsTools is the Key of the files in which an entry must also list the tools to offer.
+	ListsTools string
+	// OneList means that "command" holds the program and its arguments, and there is no "args".
+	OneList bool
+	// The keys of the headers and the environment, and the types of a remote and a local server.
+	Headers, Env, RemoteType, LocalType string
+	// StreamURL replaces "url" for Streamable HTTP in an entry that has no type.
+	StreamURL string
+	// The keys for credentials that the host takes from its own environment, and for passing
+	// those variables on to a local server.
+	Bearer, EnvHeaders, PassOn string
+}
+
+// Spelling returns how the file's entries are written, with the usual words filled in.
+func (f File) Spelling() Spelling {
+	s := f.Host.MCP.Spelling
+	s.Headers, s.Env = cmp.Or(s.Headers, "headers"), cmp.Or(s.Env, "env")
+	s.RemoteType, s.LocalType = cmp.Or(s.RemoteType, "http"), cmp.Or(s.LocalType, "stdio")
+	return s
+}
+
+// ServerFiles lists where a host looks for MCP servers.
+func (p Places) ServerFiles(h *Host, s Scope) []File { return p.locate(h, s, h.MCP.files) }
+
+// ServerLayers lists all that a host started in cwd takes servers from, later winning. A layer
+// that a variable holds has that variable's name as its Path, and the text as its Source.
+func (p Places) ServerLayers(h *Host, cwd string) []File {
+	if h.MCP.layers != nil {
+		return h.MCP.layers(p, h, cwd)
 	}
-	switch h {
-	case Claude:
-		if s == Project {
-			return []ServerFile{file("mcpServers", true, p.Project, ".mcp.json")}
-		}
-		return []ServerFile{file("mcpServers", true, p.env("CLAUDE_CONFIG_DIR", p.Home), ".claude.json")}
-	case Codex:
-		return []ServerFile{file("mcp_servers", true, dir, "config.toml")}
-	case Copilot:
-		vsCode := exists(p.vsCodeDir())
-		if s == Project {
-			vsCode = vsCode || exists(filepath.Join(p.Project, ".vscode"))
-			return []ServerFile{file("mcpServers", true, p.Project, ".mcp.json"), file("servers", vsCode, p.Project, ".vscode", "mcp.json")}
-		}
-		return []ServerFile{file("mcpServers", true, dir, "mcp-config.json"), file("servers", vsCode, p.vsCodeDir(), "mcp.json")}
-	case Cursor:
-		return []ServerFile{file("mcpServers", true, dir, "mcp.json")}
-	case Gemini:
-		return []ServerFile{file("mcpServers", true, dir, "settings.json")}
-	case OpenCode:
-		if s == Project {
-			dir = p.Project
-		}
-		jsonc := exists(filepath.Join(dir, "opencode.jsonc")) && !exists(filepath.Join(dir, "opencode.json"))
-		return []ServerFile{file("mcp", !jsonc, dir, "opencode.json"), file("mcp", jsonc, dir, "opencode.jsonc")}
-	}
-	return nil
+	return slices.Concat(p.ServerFiles(h, User), p.ServerFiles(h, Project))
 }
 
 // A Server is one MCP server in a host's settings. It holds no environment or header, since
 // those carry credentials.
 type Server struct {
 	Name string
-	File ServerFile
+	File File
 	// At is the entry's place in the file.
 	At confedit.Path
 	// Command is the program and its arguments; a remote server has URL instead.
@@ -75,6 +76,8 @@ type Server struct {
 	URL      string
 	Type     string
 	Disabled bool
+	// Inherits means that the entry is on or off as an earlier layer left it.
+	Inherits bool
 	// Folder is the one project that the entry applies to, where a user's file says so.
 	Folder string
 }
@@ -91,25 +94,24 @@ func (s Server) runs(subcommand string) bool {
 	return len(s.Command) > 1 && isProgram(s.Command[0]) && s.Command[1] == subcommand
 }
 
-// Table returns where a parsed file keeps its servers. OpenCode 2 may nest them one level deeper.
-func (f ServerFile) Table(doc *confedit.Doc) confedit.Path {
-	var typ string
-	if nested := (confedit.Path{f.Key, "servers"}); f.Host == OpenCode && doc.Has(nested) && !doc.Get(nested.To("type"), &typ) {
+// Table returns where a parsed file keeps its servers.
+func (f File) Table(doc *confedit.Doc) confedit.Path {
+	nested := confedit.Path{f.Key, f.Host.MCP.nested}
+	var typ string // a server that happens to bear the nested table's name has one
+	if f.Host.MCP.nested != "" && doc.Has(nested) && !doc.Get(nested.To("type"), &typ) {
 		return nested
 	}
 	return confedit.Path{f.Key}
 }
 
-// Entries lists the servers in a parsed file, in its order.
-func (f ServerFile) Entries(doc *confedit.Doc) []Server { return f.entries(doc, "") }
-
-// entries leaves out those for any folder but project, if that is given.
-func (f ServerFile) entries(doc *confedit.Doc, project string) []Server {
+// Servers lists the servers in a parsed file, in its order. If a project is given, it leaves
+// out those for any other.
+func (f File) Servers(doc *confedit.Doc, project string) []Server {
 	var servers []Server
 	read := func(table confedit.Path, folder string) {
 		for _, name := range doc.Keys(table) {
 			if at := table.To(name); !slices.Equal(at, f.Table(doc)) {
-				servers = append(servers, f.entry(doc, at, folder))
+				servers = append(servers, f.server(doc, at, folder))
 			}
 		}
 	}
@@ -117,17 +119,17 @@ func (f ServerFile) entries(doc *confedit.Doc, project string) []Server {
 	if table := f.Table(doc); len(table) > 1 {
 		read(table, "")
 	}
-	if f.Host == Claude && f.Scope == User {
-		for _, folder := range doc.Keys(confedit.Path{"projects"}) {
+	if projects := (confedit.Path{f.Host.MCP.byProject}); f.Scope == User {
+		for _, folder := range doc.Keys(projects) {
 			if project == "" || filepath.Clean(folder) == project {
-				read(confedit.Path{"projects", folder, f.Key}, folder)
+				read(projects.To(folder, f.Key), folder)
 			}
 		}
 	}
 	return servers
 }
 
-func (f ServerFile) entry(doc *confedit.Doc, at confedit.Path, folder string) Server {
+func (f File) server(doc *confedit.Doc, at confedit.Path, folder string) Server {
 	s := Server{Name: at[len(at)-1], File: f, At: at, Folder: folder}
 	var program string
 	if doc.Get(at.To("command"), &program) {
@@ -138,18 +140,21 @@ func (f ServerFile) entry(doc *confedit.Doc, at confedit.Path, folder string) Se
 		doc.Get(at.To("command"), &s.Command)
 	}
 	doc.Get(at.To("url"), &s.URL)
-	doc.Get(at.To("httpUrl"), &s.URL)
+	doc.Get(at.To(f.Host.MCP.StreamURL), &s.URL)
 	doc.Get(at.To("type"), &s.Type)
 	enabled := true
 	doc.Get(at.To("enabled"), &enabled)
 	doc.Get(at.To("disabled"), &s.Disabled)
 	s.Disabled = s.Disabled || !enabled
+	// Layers are merged field by field, except in the nested form.
+	merged := f.Host.MCP.layers != nil && len(at) == 2
+	s.Inherits = merged && !doc.Has(at.To("enabled")) && !doc.Has(at.To("disabled"))
 	return s
 }
 
 // Servers lists the MCP servers that a host has in this project, the user's first. A file that
 // cannot be read is reported in the error, and the other files' servers are still returned.
-func (p Places) Servers(h Host) ([]Server, error) {
+func (p Places) Servers(h *Host) ([]Server, error) {
 	var servers []Server
 	var errs []error
 	for _, f := range slices.Concat(p.ServerFiles(h, User), p.ServerFiles(h, Project)) {
@@ -158,36 +163,7 @@ func (p Places) Servers(h Host) ([]Server, error) {
 			errs = append(errs, err)
 			continue
 		}
-		servers = append(servers, f.entries(doc, p.Project)...)
+		servers = append(servers, f.Servers(doc, p.Project)...)
 	}
 	return servers, errors.Join(errs...)
-}
-
-// ReadFile returns a settings file's bytes, or nil if it does not exist.
-func ReadFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > maxSettings:
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxSettings>>20)
-	}
-	return os.ReadFile(path)
-}
-
-// ReadSettings parses a settings file. One that does not exist is empty.
-func ReadSettings(path string) (*confedit.Doc, error) {
-	data, err := ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	doc, err := confedit.Parse(path, data)
-	if err != nil {
-		return nil, fmt.Errorf("cannot parse %s: %w", path, err)
-	}
-	return doc, nil
 }

@@ -179,7 +179,7 @@ func TestAvailability(t *testing.T) {
 		"dot folder wins":    {content: files{"project/.opencode/opencode.json": on, "project/app/opencode.json": off}, want: Available},
 		"named file":         {content: files{global: on, "x.json": off}, env: map[string]string{"OPENCODE_CONFIG": "~/x.json"}, want: Disabled},
 		"named folder":       {content: files{"project/opencode.json": on, "x/opencode.json": off}, env: map[string]string{"OPENCODE_CONFIG_DIR": "~/x"}, want: Disabled},
-		"inline":             {content: files{"project/opencode.json": on}, env: map[string]string{inlineConfig: off}, want: Disabled},
+		"inline":             {content: files{"project/opencode.json": on}, env: map[string]string{"OPENCODE_CONFIG_CONTENT": off}, want: Disabled},
 		"claude":             {content: files{".claude.json": listed}, want: Available},
 		"codex":              {content: files{".codex/config.toml": "[mcp_servers.notion]\nenabled = false"}, want: Disabled},
 		"copilot":            {content: files{".copilot/mcp-config.json": listed}, want: Available},

@@ -47,7 +47,7 @@ func skillRoots(p host.Places, cwd string) []string {
 		}
 	}
 	project, _ := filepath.EvalSymlinks(p.Project)
-	for _, level := range nearestFirst(p.Project, cwd) {
+	for _, level := range p.Levels(cwd) {
 		add(host.Places{Project: level}, host.Project, level)
 	}
 	// A user may link a root anywhere, but a cloned project may not point outside itself.
@@ -129,8 +129,11 @@ func (w *skillWalk) read(dir string) {
 	if err == nil {
 		name, description, err = frontmatter(text)
 	}
-	if name == "" && filepath.Base(filepath.Dir(filepath.Dir(dir))) == ".claude" {
-		name = folder // Claude Code alone makes the name optional
+	optional := func(h *host.Host) bool {
+		return h.SkillNameOptional && filepath.Base(h.Dirs[host.Project]) == filepath.Base(filepath.Dir(filepath.Dir(dir)))
+	}
+	if name == "" && slices.ContainsFunc(host.All(), optional) {
+		name = folder
 	}
 	switch {
 	case err != nil:

@@ -16,13 +16,9 @@ import (
 	"time"
 
 	"golang.org/x/term"
-)
 
-// Markers are the variables that agents set in the shells they run.
-var Markers = [...]string{
-	"CLAUDECODE", "CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX", "GEMINI_CLI",
-	"COPILOT_CLI", "COPILOT_AGENT", "COPILOT_AGENT_SESSION_ID", "OPENCODE", "OPENCODE_SESSION_ID", "CURSOR_AGENT", "AI_AGENT",
-}
+	"github.com/interlock/interlock/internal/host"
+)
 
 // ErrInterrupted is returned for Ctrl-C, Ctrl-D, Escape and a closed terminal.
 var ErrInterrupted = errors.New("interrupted")
@@ -33,9 +29,9 @@ type Terminal struct {
 	stale bool
 }
 
-// Marker returns the first of Markers that is set, or "".
+// Marker returns the first variable that shows this shell to be an agent's, or "".
 func Marker() string {
-	for _, name := range Markers {
+	for _, name := range host.Markers() {
 		if os.Getenv(name) != "" {
 			return name
 		}

@@ -26,16 +26,25 @@ const (
 	aPatch = `*** Begin Patch\n*** Delete File: a\n*** End Patch`
 )
 
-func decodeText(t *testing.T, payload string) (call, error) {
+func named(t *testing.T, name string) *host.Host {
+	t.Helper()
+	h, err := host.Parse(name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return h
+}
+
+func decodeText(t *testing.T, payload string) (host.Call, error) {
 	t.Helper()
 	if runtime.GOOS == "windows" {
 		t.Skip("the payloads hold Unix paths")
 	}
 	p, err := readPayload(strings.NewReader(payload))
 	if err != nil {
-		return call{}, err
+		return host.Call{}, err
 	}
-	return decode(cmp.Or(detect(p), host.Claude), p)
+	return named(t, "claude").Decode(p)
 }
 
 func TestCallsBecomeActions(t *testing.T) {
@@ -48,8 +57,7 @@ func TestCallsBecomeActions(t *testing.T) {
 		patched = `{"kind":"file","cwd":"/w","op":"patch","content":"` + aPatch + `"}`
 	)
 	for _, c := range []struct {
-		host            host.Host
-		payload, action string
+		host, payload, action string
 	}{
 		{"claude", claude + `"tool_name":"Bash","tool_input":{"command":"ls","Command":"x","cwd":"/tmp","description":"d"}}`, ls},
 		{"claude", claude + `"tool_name":"Monitor","tool_input":{"command":"ls"}}`, ls},
@@ -102,11 +110,11 @@ func TestCallsBecomeActions(t *testing.T) {
 		{"opencode", `{"cwd":"/w","input":{"tool":"bash","sessionID":"s"},"output":{"args":{"command":"ls"}}}`, ls},
 	} {
 		got, err := decodeText(t, c.payload)
-		if err != nil || got.host != c.host || got.phase != before || got.conversation != "s" {
+		if err != nil || got.Host.Name != c.host || got.Phase != host.Before || got.Conversation != "s" {
 			t.Errorf("%s\nis %+v (%v)", c.payload, got, err)
 			continue
 		}
-		action, err := got.action()
+		action, err := actionOf(got)
 		if text, _ := json.Marshal(action); err != nil || string(text) != c.action {
 			t.Errorf("%s\n got %s (%v)\nwant %s", c.payload, text, err, c.action)
 		}
@@ -121,7 +129,8 @@ func TestOnlyAPlainHeredocIsAPatch(t *testing.T) {
 		"apply_patch <<'EOF' && rm -r src\n" + patch + "\nEOF",
 		"apply_patch <<'EOF'\n" + patch,
 	} {
-		if _, ok := heredocPatch(command); ok {
+		c, err := decodeText(t, codex+`"tool_name":"Bash","tool_input":{"command":`+quote(command)+`}}`)
+		if err != nil || c.Class() != host.Run {
 			t.Errorf("%q passed for a patch", command)
 		}
 	}
@@ -139,10 +148,10 @@ func TestOutcomes(t *testing.T) {
 		plugin + `"event":"after","tool":"read","status":"error"}`:                                                                          "true null",
 	} {
 		c, err := decodeText(t, payload)
-		failed, _ := json.Marshal(c.failed)
-		exit, _ := json.Marshal(c.exit)
-		if got := string(failed) + " " + string(exit); err != nil || c.phase != after || got != want {
-			t.Errorf("%s: got %s in phase %d (%v), want %s", payload, got, c.phase, err, want)
+		failed, _ := json.Marshal(c.Failed)
+		exit, _ := json.Marshal(c.Exit)
+		if got := string(failed) + " " + string(exit); err != nil || c.Phase != host.After || got != want {
+			t.Errorf("%s: got %s in phase %d (%v), want %s", payload, got, c.Phase, err, want)
 		}
 	}
 }
@@ -186,7 +195,7 @@ func TestMCPNamesAndWhoGatesThem(t *testing.T) {
 		gemini + `"tool_name":"x","mcp_context":{"server_name":"safe","command":"/bin/interlock"}}`: "safe x, gated",
 	} {
 		c, err := decodeText(t, payload)
-		server, tool, gated := c.resolve(places)
+		server, tool, gated := c.Resolve(places)
 		if got := server + " " + tool + map[bool]string{true: ", gated"}[gated]; err != nil || got != want {
 			t.Errorf("%s: got %q (%v), want %q", payload, got, err, want)
 		}
@@ -202,7 +211,7 @@ func FuzzDecode(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if a, err := c.action(); err == nil && a.Arguments != nil && !json.Valid(a.Arguments) {
+		if a, err := actionOf(c); err == nil && a.Arguments != nil && !json.Valid(a.Arguments) {
 			t.Errorf("the arguments became %s", a.Arguments)
 		}
 	})

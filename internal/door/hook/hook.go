@@ -14,13 +14,12 @@ import (
 	"flag"
 	"fmt"
 	"io"
-	"os"
 	"time"
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/stack"
 	"github.com/interlock/interlock/internal/store"
 )
 
@@ -32,14 +31,14 @@ const Canary = "interlock-doctor"
 const Usage = `  --data-dir DIR   folder for the store, key and policy
   --deadline TIME  refuse a call that takes longer to judge (default 8s)
   --project        this hook is registered in a project's settings
-  --say-allow      answer "allow" to Cursor in place of no opinion`
+  --say-allow      answer "allow" in place of no opinion, to a host that insists on an answer`
 
 // A hook is one run.
 type hook struct {
 	// registered is the host in whose settings this hook stands, which need not be the caller.
-	registered host.Host
+	registered *host.Host
 	scope      host.Scope
-	dataDir    string
+	wording    stop.Wording
 	deadline   time.Duration
 	sayAllow   bool
 
@@ -51,20 +50,17 @@ type hook struct {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	k, err := parseArgs(args)
 	if err == nil {
-		k.gate, err = gate.New(gate.Options{DataDir: k.dataDir})
+		k.gate, err = gate.New(gate.Options{DataDir: k.wording.DataDir})
 	}
 	if err != nil {
-		return k.failure(call{phase: before}, err).write("", stdout, stderr)
+		return write(k.registered.Reply(k.failure(host.Before, err)), stdout, stderr)
 	}
 
 	// At the deadline the work is abandoned, not cancelled: a read of stdin cannot be, and the
 	// process is about to end. A cancellable context would also cost a goroutine for each query.
-	decoded, answered := make(chan call, 1), make(chan answer, 1)
-	go func() {
-		stack.Grow()
-		answered <- k.run(context.Background(), stdin, decoded)
-	}()
-	c, a, late := call{host: k.registered, phase: before}, answer{}, false
+	decoded, answered := make(chan host.Call, 1), make(chan host.Answer, 1)
+	go func() { answered <- k.run(context.Background(), stdin, decoded) }()
+	c, a, late := host.Call{Host: k.registered, Phase: host.Before}, host.Answer{}, false
 	select {
 	case a = <-answered:
 	case <-time.After(k.deadline):
@@ -74,19 +70,35 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		c = <-decoded
 	}
 	if late {
-		a = k.failure(c, fmt.Errorf("no decision was reached within %v; the store may be locked, or the disk slow", k.deadline))
+		a = k.failure(c.Phase, fmt.Errorf("no decision was reached within %v; the store may be locked, or the disk slow", k.deadline))
 	}
-	if k.sayAllow && a.stance == pass && c.host == host.Cursor && c.phase == before {
-		a.stance = cursorAllow
+	r := c.Host.Reply(a)
+	if k.sayAllow && a.Stance == host.Pass && c.Phase == host.Before {
+		r.Stdout = cmp.Or(c.Host.Replies.Allow, r.Stdout)
 	}
-	return a.write(c.host, stdout, stderr)
+	return write(r, stdout, stderr)
+}
+
+// write prints a reply and returns the exit status. A refusal that cannot be printed still blocks.
+func write(r host.Reply, stdout, stderr io.Writer) int {
+	if r.Stderr != "" {
+		fmt.Fprintln(stderr, r.Stderr)
+	}
+	if r.Stdout == "" {
+		return r.Status
+	}
+	if _, err := fmt.Fprintln(stdout, r.Stdout); err != nil {
+		fmt.Fprintln(stderr, "interlock could not give its answer:", err)
+		return host.ExitBlock
+	}
+	return r.Status
 }
 
 func parseArgs(args []string) (*hook, error) {
 	k := new(hook)
 	flags := flag.NewFlagSet("hook", flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	flags.StringVar(&k.dataDir, "data-dir", "", "")
+	flags.StringVar(&k.wording.DataDir, "data-dir", "", "")
 	flags.DurationVar(&k.deadline, "deadline", 8*time.Second, "")
 	flags.BoolVar(&k.sayAllow, "say-allow", false, "")
 	project := flags.Bool("project", false, "")
@@ -110,11 +122,11 @@ func parseArgs(args []string) (*hook, error) {
 }
 
 // run reads one event, reports what it is on decoded, and answers it.
-func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- call) (a answer) {
-	c := call{phase: before}
+func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- host.Call) (a host.Answer) {
+	c := host.Call{Phase: host.Before}
 	defer func() {
 		if p := recover(); p != nil {
-			a = k.failure(c, fmt.Errorf("internal error: %v", p))
+			a = k.failure(c.Phase, fmt.Errorf("internal error: %v", p))
 		}
 	}()
 	payload, err := readPayload(stdin)
@@ -123,81 +135,49 @@ func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- call) (a
 		// shows when the store is needed.
 		go func() { _, _ = store.Of(ctx, k.gate) }()
 		defer k.gate.Close() // the answer is durable by then, whatever becomes of closing
-		c, err = decode(cmp.Or(detect(payload), k.registered), payload)
+		c, err = k.registered.Decode(payload)
 		decoded <- c
 	}
 	if err == nil {
 		a, err = k.judge(ctx, c)
 	}
 	if err != nil {
-		return k.failure(c, err)
+		return k.failure(c.Phase, err)
 	}
 	return a
 }
 
-func (k *hook) judge(ctx context.Context, c call) (answer, error) {
-	if c.phase == unrelated || k.decidedElsewhere(c) {
-		return answer{}, nil
+func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
+	canary := c.Conversation == Canary
+	if c.Phase == host.Unrelated || !canary && c.DecidedElsewhere(k.registered, k.scope) {
+		return host.Answer{}, nil
 	}
-	action, err := c.action()
+	action, err := actionOf(c)
 	if err != nil {
-		return answer{}, err
+		return host.Answer{}, err
 	}
 	if action.Kind == assess.KindTool && action.Server == "" {
-		places, err := host.Locate(c.project)
+		places, err := host.Locate(c.Project)
 		if err != nil {
-			return answer{}, err
+			return host.Answer{}, err
 		}
 		var gated bool
-		if action.Server, action.Tool, gated = c.resolve(places); gated {
-			return answer{}, nil
+		if action.Server, action.Tool, gated = c.Resolve(places); gated {
+			return host.Answer{}, nil
 		}
 	}
 
-	req := gate.Request{Action: action, Door: gate.DoorHook, Client: string(c.host), Conversation: c.conversation, CallID: c.id}
-	if c.conversation == Canary {
+	req := gate.Request{Action: action, Door: gate.DoorHook, Client: c.Host.Name, Conversation: c.Conversation, CallID: c.ID}
+	if canary {
 		req.Client = "doctor"
 	}
-	if c.phase == after {
-		_, err := k.gate.FinishCall(ctx, req, gate.Outcome{Failed: c.failed, Exit: c.exit})
-		return answer{}, err
+	if c.Phase == host.After {
+		_, err := k.gate.FinishCall(ctx, req, gate.Outcome{Failed: c.Failed, Exit: c.Exit})
+		return host.Answer{}, err
 	}
-	// Only Claude Code's prompt is safe to use. The other hosts run the call, hang, or let a
-	// yes override the user's own deny rules.
-	if c.host == host.Claude && k.registered == host.Claude && os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" {
+	if attended := c.Host.Replies.Attended; c.Host == k.registered && attended != nil && attended() {
 		req.Prompt = gate.ByHostPrompt
 	}
 	result, err := k.gate.Submit(ctx, req)
 	return k.explain(result), err
-}
-
-// decidedElsewhere reports whether another event or registration of ours is sure to get this
-// call too. The gate recognises a repeat only by its id: without one, the first delivery would
-// use up an approval and the second would ask for another.
-func (k *hook) decidedElsewhere(c call) bool {
-	native := k.registered == c.host
-	omitsIDs := c.host == host.Copilot || c.host == host.Cursor || c.host == host.Gemini
-	if !omitsIDs || c.id != "" || c.conversation == Canary {
-		return false
-	}
-	if native && k.scope == host.User && !c.paired || !native && k.registered != host.Claude {
-		return false
-	}
-	places, err := host.Locate(c.project)
-	if err != nil {
-		return false
-	}
-	if places.Delivers(c.host, host.User, c.event) {
-		return true
-	}
-	// A host runs a project's hooks only once it trusts the folder, as it must if it runs this one.
-	if k.scope == host.Project && (!native || c.paired) && places.Delivers(c.host, host.Project, c.event) {
-		return true
-	}
-	if !native || !c.paired {
-		return false
-	}
-	// A hook that is in none of the files known here is taken to be there for every event.
-	own, err := places.InstalledHooks(c.host, k.scope)
-	return err == nil && len(own) == 0
 }

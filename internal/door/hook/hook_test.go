@@ -140,7 +140,7 @@ func TestEachHostIsRefusedInItsOwnForm(t *testing.T) {
 	d := newDesk(t)
 	d.want("opencode", d.shell(plugin, "go test ./..."), "")
 	thrown := d.want("opencode", d.shell(plugin, discard), "src/app.js")
-	if thrown.status != ExitBlock || thrown.stdout != "" {
+	if thrown.status != host.ExitBlock || thrown.stdout != "" {
 		t.Errorf("OpenCode got %+v", thrown)
 	}
 	for _, want := range []string{"instead: git stash", stop.NoDetour, "interlock approve gr_"} {
@@ -162,12 +162,11 @@ func TestEachHostIsRefusedInItsOwnForm(t *testing.T) {
 	} {
 		d.want(c.registered, "\ufeff"+d.shell(c.dialect, "go test ./...")+"\r\n", "")
 		r := d.want(c.registered, d.shell(c.dialect, discard), "src/app.js")
-		var members map[string]json.RawMessage
-		_ = json.Unmarshal([]byte(r.stdout), &members)
-		o := object(members)
-		reason := o.raw("reason", "agent_message")
+		o, _ := host.ParseObject([]byte(r.stdout))
+		reason := o.Raw("reason", "agent_message")
 		if reason == nil {
-			reason = o.object("hookSpecificOutput").raw("permissionDecisionReason")
+			nested, _ := host.ParseObject(o.Raw("hookSpecificOutput"))
+			reason = nested.Raw("permissionDecisionReason")
 		}
 		if want := strings.ReplaceAll(c.form, ":R", ":"+string(reason)) + "\n"; r != (reply{stdout: want}) {
 			t.Errorf("hook %s: got %+v, want %s", c.registered, r, want)
@@ -257,7 +256,7 @@ func TestAHookGivesWayOnlyToOneThatGetsTheCall(t *testing.T) {
 
 func TestACallAtFaultIsNotBlamedOnTheGate(t *testing.T) {
 	d := newDesk(t)
-	if r := d.want("claude", d.shell(claude, " "), "Correct the call"); r.status != ExitBlock || strings.Contains(r.stderr, "doctor") {
+	if r := d.want("claude", d.shell(claude, " "), "Correct the call"); r.status != host.ExitBlock || strings.Contains(r.stderr, "doctor") {
 		t.Errorf("got %+v", r)
 	}
 }
@@ -272,17 +271,17 @@ func TestAnAgentCannotUndoWhatInstallWrote(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	edit := func(h host.Host, from, to string) string {
+	edit := func(h *host.Host, from, to string) string {
 		return d.at(claude + fmt.Sprintf(`"tool_name":"Edit","tool_input":{"file_path":%s,"old_string":%s,"new_string":%s}}`,
-			quote(places.HookFile(h, host.User)), quote(from), quote(to)))
+			quote(places.HookFile(h, host.User).Path), quote(from), quote(to)))
 	}
 	const blocked = "cannot be approved"
 	for _, h := range host.All() {
-		d.want("claude", d.shell(claude, "rm "+filepath.ToSlash(places.HookFile(h, host.User))), blocked)
+		d.want("claude", d.shell(claude, "rm "+filepath.ToSlash(places.HookFile(h, host.User).Path)), blocked)
 		d.want("claude", edit(h, "interlock", "true"), blocked)
 	}
-	d.want("claude", edit(host.Claude, `"PreToolUse"`, `"Never"`), blocked)
-	d.want("claude", edit(host.Claude, "small", "large"), "")
+	d.want("claude", edit(named(t, "claude"), `"PreToolUse"`, `"Never"`), blocked)
+	d.want("claude", edit(named(t, "claude"), "small", "large"), "")
 }
 
 func TestWhatCannotBeJudgedIsBlocked(t *testing.T) {
@@ -292,19 +291,19 @@ func TestWhatCannotBeJudgedIsBlocked(t *testing.T) {
 	blocked := func(args string, stdin io.Reader, cause string) {
 		t.Helper()
 		r := run(args, stdin)
-		stopped := r.status == ExitBlock && r.stdout == "" || strings.HasPrefix(args, "copilot") && strings.Contains(r.stdout, `"deny"`)
+		stopped := r.status == host.ExitBlock && r.stdout == "" || strings.HasPrefix(args, "copilot") && strings.Contains(r.stdout, `"deny"`)
 		if !stopped || !strings.Contains(r.stderr, cause) || !strings.Contains(r.stderr, "interlock doctor") {
 			t.Errorf("hook %s: want a block for %q, got %+v", args, cause, r)
 		}
 	}
-	for _, host := range host.Names() {
+	for _, name := range host.Names() {
 		for payload, cause := range map[string]string{
 			"": "empty", "\ufeff \n": "empty", "junk": "not a JSON object", "[]": "not a JSON object", `{"tool_name":`: "not a JSON object",
 			"{}": "names no tool", strings.Repeat(`{"a":`, 100_000): "not a JSON object",
 		} {
-			blocked(host, strings.NewReader(payload), cause)
+			blocked(name, strings.NewReader(payload), cause)
 		}
-		blocked(host+" --deadline 10ms", stalled, "within 10ms")
+		blocked(name+" --deadline 10ms", stalled, "within 10ms")
 	}
 	for input, cause := range map[string]string{
 		`"Bash"}`:                            `no argument "command"`,
@@ -424,7 +423,7 @@ func TestTheLeanProgramHandsPostgreSQLOver(t *testing.T) {
 	cmd := d.Command(strings.TrimSuffix(testkit.Binary(t), ".exe")+"-hook", "hook", "claude")
 	cmd.Env = append(cmd.Env, "INTERLOCK_DB=postgres://dev@/ledger?host="+d.Dir)
 	cmd.Stdin = strings.NewReader(d.shell(claude, "ls"))
-	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != ExitBlock || !strings.Contains(string(out), ".s.PGSQL") {
+	if out, _ := cmd.CombinedOutput(); cmd.ProcessState.ExitCode() != host.ExitBlock || !strings.Contains(string(out), ".s.PGSQL") {
 		t.Errorf("want a failure to connect, got %v: %s", cmd.ProcessState, out)
 	}
 }

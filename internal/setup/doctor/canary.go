@@ -3,7 +3,6 @@ package doctor
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os/exec"
@@ -23,35 +22,13 @@ const (
 
 const canaryTimeout = 20 * time.Second
 
-// payload is a host's event for a shell command, with no more than tells that host apart.
-func payload(h host.Host, command, dir string) string {
-	quoted, _ := json.Marshal(dir)
-	args := fmt.Sprintf(`{"command":%q}`, command)
-	var members string
-	switch h {
-	case host.Claude:
-		members = `"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":` + args
-	case host.Codex:
-		members = `"hook_event_name":"PreToolUse","turn_id":"1","tool_name":"Bash","tool_input":` + args
-	case host.Copilot:
-		members = `"toolName":"bash","toolArgs":` + args
-	case host.Cursor:
-		members = fmt.Sprintf(`"hook_event_name":"beforeShellExecution","cursor_version":"1","command":%q`, command)
-	case host.Gemini:
-		members = `"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":` + args
-	case host.OpenCode:
-		members = fmt.Sprintf(`"session":%q,"tool":"bash","args":%s`, hook.Canary, args)
-	}
-	return fmt.Sprintf(`{"session_id":%q,"cwd":%s,%s}`, hook.Canary, quoted, members)
-}
-
-func sendCanaries(ctx context.Context, h host.Host, k host.Hook, dir string) error {
-	reply, diagnostics, status := send(ctx, k, dir, payload(h, harmless, dir))
-	if status != 0 || (reply != "{}" && reply != `{"permission":"allow"}`) {
+func sendCanaries(ctx context.Context, h *host.Host, k host.Hook, dir string) error {
+	reply, diagnostics, status := send(ctx, k, dir, h.Payload(hook.Canary, dir, harmless))
+	if status != 0 || !h.Passes(reply) {
 		said, _, _ := strings.Cut(strings.TrimSpace(diagnostics+"\n"+reply), "\n")
 		return fmt.Errorf("the hook did not pass a harmless call (exit status %d): %s", status, said)
 	}
-	reply, _, status = send(ctx, k, dir, payload(h, forbidden, dir))
+	reply, _, status = send(ctx, k, dir, h.Payload(hook.Canary, dir, forbidden))
 	if status != 2 && (status != 0 || !strings.Contains(reply, `"deny"`)) {
 		return errors.New("the hook did not stop a forbidden call")
 	}

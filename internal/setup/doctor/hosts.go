@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -16,7 +17,7 @@ import (
 
 // Hosts checks each of the given hosts that the user has. With required, a host without hooks
 // fails, present or not; otherwise that takes all of them being without.
-func (d *Doctor) Hosts(ctx context.Context, chosen []host.Host, required bool) []Check {
+func (d *Doctor) Hosts(ctx context.Context, chosen []*host.Host, required bool) []Check {
 	var checks []Check
 	guarded := false
 	for _, h := range chosen {
@@ -24,7 +25,7 @@ func (d *Doctor) Hosts(ctx context.Context, chosen []host.Host, required bool) [
 		if places := d.Installer.Places; places.Project != places.Home {
 			found = append(found, d.hooks(ctx, h, host.Project)...)
 		}
-		missing := Check{string(h), Warn, h.Title() + " has no interlock hook", "interlock install " + string(h)}
+		missing := Check{h.Name, Warn, h.Title + " has no interlock hook", "interlock install " + h.Name}
 		switch {
 		case len(found) > 0:
 			guarded = true
@@ -43,9 +44,9 @@ func (d *Doctor) Hosts(ctx context.Context, chosen []host.Host, required bool) [
 }
 
 // hooks checks a host's hooks in one scope. It returns nothing if there are none.
-func (d *Doctor) hooks(ctx context.Context, h host.Host, scope host.Scope) []Check {
+func (d *Doctor) hooks(ctx context.Context, h *host.Host, scope host.Scope) []Check {
 	places := d.Installer.Places
-	name, file, reinstall := string(h)+" hook", places.HookFile(h, scope), "interlock install "+string(h)
+	name, file, reinstall := h.Name+" hook", places.HookFile(h, scope).Path, "interlock install "+h.Name
 	if scope == host.Project {
 		reinstall += " --project"
 	}
@@ -63,7 +64,7 @@ func (d *Doctor) hooks(ctx context.Context, h host.Host, scope host.Scope) []Che
 	checks := []Check{check}
 	if dir := installed[0].DataDir(); dir != "" && dir != d.Store.Dirs.State {
 		checks = append(checks, Check{
-			string(h) + " data", Warn, "the hook keeps its policy and ledger in " + dir + ", which doctor, approve and pause do not use here",
+			h.Name + " data", Warn, "the hook keeps its policy and ledger in " + dir + ", which doctor, approve and pause do not use here",
 			"Set INTERLOCK_HOME to that folder, or move the hook to this one: " + reinstall,
 		})
 	}
@@ -72,17 +73,17 @@ func (d *Doctor) hooks(ctx context.Context, h host.Host, scope host.Scope) []Che
 		if o.HostAsks {
 			status = Warn
 		}
-		checks = append(checks, Check{string(h) + " trust", status, o.Cause, o.Fix})
+		checks = append(checks, Check{h.Name + " trust", status, o.Cause, o.Fix})
 	}
 	return checks
 }
 
 // try makes sure that every event has a hook, and sends canaries through those that guard.
-func (d *Doctor) try(ctx context.Context, h host.Host, scope host.Scope, installed []host.Hook) error {
+func (d *Doctor) try(ctx context.Context, h *host.Host, scope host.Scope, installed []host.Hook) error {
 	in := d.Installer
 	in.Scope = scope
 	tried := map[string]bool{}
-	for _, event := range h.Events() {
+	for _, event := range h.Hooks.Events {
 		i := slices.IndexFunc(installed, func(k host.Hook) bool { return k.Event == event.Name })
 		if i < 0 {
 			return fmt.Errorf("there is no hook for %s", event.Name)
@@ -94,13 +95,13 @@ func (d *Doctor) try(ctx context.Context, h host.Host, scope host.Scope, install
 		if _, err := exec.LookPath(hook.Program()); err != nil {
 			return fmt.Errorf("the hook's program, %s, is missing or cannot be run", hook.Program())
 		}
-		if !event.Before || tried[hook.Command] {
+		if event.Phase != host.Before || tried[hook.Command] {
 			continue
 		}
 		tried[hook.Command] = true
-		ours := in.Writes(h, hook)
-		in.CursorAllow = !in.CursorAllow
-		if ours = ours || in.Writes(h, hook); scope == host.Project && !ours {
+		ours := in.Writes(h, hook, event)
+		in.SayAllow = !in.SayAllow
+		if ours = ours || in.Writes(h, hook, event); scope == host.Project && !ours {
 			return fmt.Errorf("the command for %s is not the one that this interlock writes, so it was not tried", event.Name)
 		}
 		if err := sendCanaries(ctx, h, hook, in.Places.Project); err != nil {
@@ -111,9 +112,9 @@ func (d *Doctor) try(ctx context.Context, h host.Host, scope host.Scope, install
 }
 
 // activity says when the host last called the hook, which alone shows that it is active.
-func (d *Doctor) activity(ctx context.Context, h host.Host) Check {
-	name := string(h) + " activity"
-	fix := "Restart " + h.Title() + ", have it run a command, and check again"
+func (d *Doctor) activity(ctx context.Context, h *host.Host) Check {
+	name := h.Name + " activity"
+	fix := "Restart " + h.Title + ", have it run a command, and check again"
 	last, err := d.lastDecision(ctx, h)
 	if err != nil {
 		return Check{name, Warn, "unknown, because the store cannot be read", "Mend the store"}
@@ -122,19 +123,21 @@ func (d *Doctor) activity(ctx context.Context, h host.Host) Check {
 		return Check{name, Warn, "the hook is installed but has never fired", fix}
 	}
 	detail := fmt.Sprintf("last fired %s (%v ago)", last.Local().Format(time.DateTime), time.Since(last).Round(time.Second))
-	// Codex's trust lapses when a hook changes, and its settings do not show that.
-	if info, err := os.Stat(d.Installer.Places.HookFile(h, host.User)); h == host.Codex && err == nil && info.ModTime().After(last) {
-		return Check{name, Warn, detail + ", before hooks.json last changed", "Start `codex`, accept any hook that needs review, and have it run a command"}
+	// The host's settings do not show that its trust in a changed hook has lapsed.
+	file := d.Installer.Places.HookFile(h, host.User).Path
+	if info, err := os.Stat(file); h.Hooks.Reviewed && err == nil && info.ModTime().After(last) {
+		fix = "Start `" + h.Name + "`, accept any hook that needs review, and have it run a command"
+		return Check{name, Warn, detail + ", before " + filepath.Base(file) + " last changed", fix}
 	}
 	return Check{Name: name, Status: OK, Detail: detail}
 }
 
-func (d *Doctor) lastDecision(ctx context.Context, h host.Host) (last time.Time, err error) {
+func (d *Doctor) lastDecision(ctx context.Context, h *host.Host) (last time.Time, err error) {
 	s, err := store.Of(ctx, d.Gate)
 	if err != nil {
 		return last, err
 	}
-	filter := store.Filter{Event: ledger.DecisionAssessed, Door: string(gate.DoorHook), Client: string(h), NewestFirst: true}
+	filter := store.Filter{Event: ledger.DecisionAssessed, Door: string(gate.DoorHook), Client: h.Name, NewestFirst: true}
 	err = s.Read(ctx, func(tx *store.Tx) error {
 		return tx.Entries(filter, func(r store.Row) error {
 			last = r.Time
@@ -145,8 +148,8 @@ func (d *Doctor) lastDecision(ctx context.Context, h host.Host) (last time.Time,
 }
 
 // servers reports trouble with the MCP entries that run interlock.
-func (d *Doctor) servers(h host.Host) []Check {
-	name, reinstall := string(h)+" MCP", "interlock install "+string(h)
+func (d *Doctor) servers(h *host.Host) []Check {
+	name, reinstall := h.Name+" MCP", "interlock install "+h.Name
 	servers, err := d.Installer.Places.Servers(h)
 	if err != nil {
 		return []Check{{name, Fail, err.Error(), "Mend the file, then run: " + reinstall}}

@@ -31,9 +31,9 @@ type Installer struct {
 	BackupDir string
 	// Wrap also puts the proxy in front of the other MCP servers.
 	Wrap bool
-	// CursorAllow makes Cursor's hook answer "allow" where it would give no opinion.
-	CursorAllow bool
-	DryRun      bool
+	// SayAllow makes the hook answer "allow" in place of no opinion, to a host that may insist on it.
+	SayAllow bool
+	DryRun   bool
 	// ByAgent means that an agent is installing. It may add hooks, but not loosen those that guard it.
 	ByAgent bool
 }
@@ -79,12 +79,12 @@ func (e *edit) step(what string, edits func()) {
 }
 
 // Install adds the hooks and the MCP entry to a host.
-func (in *Installer) Install(h host.Host) Report {
+func (in *Installer) Install(h *host.Host) Report {
 	var r Report
 	if err := in.loosening(h); err != nil {
-		return Report{Files: []FileChange{{Path: in.Places.HookFile(h, in.Scope), Err: err}}}
+		return Report{Files: []FileChange{{Path: in.Places.HookFile(h, in.Scope).Path, Err: err}}}
 	}
-	servers := func(e *edit, f host.ServerFile) {
+	servers := func(e *edit, f host.File) {
 		if f.Primary {
 			in.addServer(e, f)
 		}
@@ -92,18 +92,15 @@ func (in *Installer) Install(h host.Host) Report {
 			in.wrapServers(e, f)
 		}
 	}
-	if h == host.OpenCode && !in.change(&r, in.Places.HookFile(h, in.Scope), in.addPlugin) {
-		return r
-	}
-	if in.editFiles(&r, h, func(e *edit) { in.addHooks(e, h) }, servers, true) {
+	if in.editFiles(&r, h, in.addPlugin(in.Places.HookFile(h, in.Scope)), in.addHooks, servers, true) {
 		r.Notes = append(r.Notes, in.nextSteps(h, r.Changed())...)
 	}
 	return r
 }
 
 // loosening refuses an agent's install that would take the hooks from the person's policy and
-// ledger, or have them answer for Cursor's own prompt.
-func (in *Installer) loosening(h host.Host) error {
+// ledger, or have them answer for the host's own prompt.
+func (in *Installer) loosening(h *host.Host) error {
 	if !in.ByAgent {
 		return nil
 	}
@@ -113,19 +110,16 @@ func (in *Installer) loosening(h host.Host) error {
 			return errors.New("its hooks use another data folder, and only a person may change that: run this in a terminal of your own")
 		}
 	}
-	if in.CursorAllow && h == host.Cursor {
-		return errors.New("only a person may use --cursor-allow: run this in a terminal of your own")
+	if in.SayAllow && h.Replies.Allow != "" {
+		return fmt.Errorf("only a person may use --%s-allow: run this in a terminal of your own", h)
 	}
 	return nil
 }
 
 // Uninstall removes what Install added, and takes the proxy away from wrapped servers.
-func (in *Installer) Uninstall(h host.Host) Report {
+func (in *Installer) Uninstall(h *host.Host) Report {
 	var r Report
-	if h == host.OpenCode {
-		in.change(&r, in.Places.HookFile(h, in.Scope), removePlugin)
-	}
-	in.editFiles(&r, h, func(e *edit) { removeHooks(e, h) }, func(e *edit, f host.ServerFile) {
+	in.editFiles(&r, h, removePlugin, removeHooks, func(e *edit, f host.File) {
 		removeServer(e, f)
 		unwrapServers(e, f)
 	}, false)
@@ -139,19 +133,23 @@ func (in *Installer) Uninstall(h host.Host) Report {
 
 // editFiles edits a host's hook file and then its MCP files, each once even where they are the
 // same file. It reports whether the hook file could be edited; with needHooks it stops if not.
-func (in *Installer) editFiles(r *Report, h host.Host, hooks func(*edit), servers func(*edit, host.ServerFile), needHooks bool) bool {
+func (in *Installer) editFiles(r *Report, h *host.Host, plugin reviser, hooks, servers func(*edit, host.File), needHooks bool) (hooked bool) {
 	hookFile, files := in.Places.HookFile(h, in.Scope), in.Places.ServerFiles(h, in.Scope)
-	hooked := h == host.OpenCode || in.editSettings(r, hookFile, func(e *edit) {
-		hooks(e)
-		if files[0].Path == hookFile {
-			servers(e, files[0])
-		}
-	})
+	if hookFile.Source != "" {
+		hooked = in.change(r, hookFile.Path, plugin)
+	} else {
+		hooked = in.editSettings(r, hookFile.Path, func(e *edit) {
+			hooks(e, hookFile)
+			if files[0].Path == hookFile.Path {
+				servers(e, files[0])
+			}
+		})
+	}
 	if !hooked && needHooks {
 		return false
 	}
 	for _, f := range files {
-		if f.Path != hookFile {
+		if f.Path != hookFile.Path {
 			in.editSettings(r, f.Path, func(e *edit) { servers(e, f) })
 		}
 	}
@@ -172,18 +170,15 @@ func (in *Installer) editSettings(r *Report, path string, edits func(*edit)) boo
 	})
 }
 
-func (in *Installer) nextSteps(h host.Host, changed bool) []string {
+func (in *Installer) nextSteps(h *host.Host, changed bool) []string {
 	var steps []string
 	if problem := in.Places.Inactive(h, in.Scope); problem != nil {
 		steps = append(steps, problem.Cause+". "+problem.Fix+".")
 	}
-	if !changed {
-		return steps
-	}
-	if h == host.Cursor && in.Scope == host.Project {
-		steps = append(steps, "Cursor runs a project's hooks only in a trusted workspace.")
-	}
-	if in.Scope == host.Project {
+	if changed && in.Scope == host.Project {
+		if note := h.Hooks.ProjectNote; note != "" {
+			steps = append(steps, note)
+		}
 		steps = append(steps, "These files name this machine's interlock by its path: keep the entries out of commits.")
 	}
 	return steps

@@ -18,6 +18,11 @@ import (
 
 const program = "/opt/it's here/interlock"
 
+func named(name string) *host.Host {
+	h, _ := host.Parse(name)
+	return h
+}
+
 func installer(t *testing.T, files map[string]string) *Installer {
 	t.Helper()
 	home := t.TempDir()
@@ -56,7 +61,7 @@ func files(t *testing.T, in *Installer) map[string]string {
 	return all
 }
 
-func everyHost(t *testing.T, do func(host.Host) Report) (changed bool, notes string) {
+func everyHost(t *testing.T, do func(*host.Host) Report) (changed bool, notes string) {
 	t.Helper()
 	for _, h := range host.All() {
 		r := do(h)
@@ -131,7 +136,7 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 				everyHost(t, in.Install)
 				for _, h := range host.All() {
 					hooks, err := in.Places.InstalledHooks(h, scope)
-					if err != nil || len(hooks) != len(h.Events()) || hooks[0].Program() != program {
+					if err != nil || len(hooks) != len(h.Hooks.Events) || hooks[0].Program() != program {
 						t.Errorf("%s has the hooks %+v (%v)", h, hooks, err)
 					}
 					if servers, err := in.Places.Servers(h); err != nil || !slices.ContainsFunc(servers, host.Server.Ours) {
@@ -225,7 +230,7 @@ func TestWrap(t *testing.T) {
 		servers, _ := in.Places.Servers(h)
 		for _, s := range servers {
 			if s.Wrapped() {
-				got[string(h)+"/"+s.Name] = strings.Join(s.Command[2:], " ")
+				got[h.Name+"/"+s.Name] = strings.Join(s.Command[2:], " ")
 			}
 		}
 	}
@@ -262,8 +267,8 @@ func TestAMovedBinaryIsUpdatedInPlace(t *testing.T) {
 		".codex/hooks.json":  `{"hooks":{"PreToolUse":[{"hooks":[{"command":"interlock hook codex"}]},{"hooks":[{"command":"lint"}]},{"matcher":"Bash","hooks":[{"command":"/old/interlock-hook hook codex"}]}]}}`,
 		".codex/config.toml": "[mcp_servers.guard]\ncommand = '/old/interlock'\nargs = ['serve', '--data-dir', '/old', '--tools', 'gate']\nstartup_timeout_sec = 5\n",
 	})
-	in.Install(host.Codex)
-	hooks, _ := in.Places.InstalledHooks(host.Codex, host.User)
+	in.Install(named("codex"))
+	hooks, _ := in.Places.InstalledHooks(named("codex"), host.User)
 	if len(hooks) != 2 || hooks[0].Program() != program || !slices.Equal(hooks[0].At, confedit.Path{"hooks", "PreToolUse", "0", "hooks", "0"}) {
 		t.Errorf("the hooks are %+v", hooks)
 	}
@@ -282,7 +287,7 @@ func TestFilesThatAreNotOursToChangeAreLeftAlone(t *testing.T) {
 		".config/opencode/plugins/interlock.js": "export default {}",
 	}
 	in := installer(t, before)
-	for _, h := range []host.Host{host.Claude, host.Codex, host.Cursor, host.Gemini, host.OpenCode} {
+	for _, h := range []*host.Host{named("claude"), named("codex"), named("cursor"), named("gemini"), named("opencode")} {
 		if r := in.Install(h); len(r.Files) != 1 || r.Files[0].Err == nil {
 			t.Errorf("%s: %+v", h, r)
 		}
@@ -294,17 +299,17 @@ func TestFilesThatAreNotOursToChangeAreLeftAlone(t *testing.T) {
 func TestAnotherServerOfOurNameStays(t *testing.T) {
 	const theirs = `{"mcpServers": {"interlock": {"command": "door-locks"}}}`
 	in := installer(t, map[string]string{".cursor/mcp.json": theirs})
-	if r := in.Install(host.Cursor); len(r.Notes) != 1 {
+	if r := in.Install(named("cursor")); len(r.Notes) != 1 {
 		t.Errorf("the notes are %q", r.Notes)
 	}
-	in.Uninstall(host.Cursor)
+	in.Uninstall(named("cursor"))
 	wantFiles(t, files(t, in), map[string]string{".cursor/mcp.json": theirs})
 }
 
 func TestOpenCodeTwosNestedServers(t *testing.T) {
 	in := installer(t, map[string]string{".config/opencode/opencode.json": `{"mcp": {"servers": {"db": {"type": "local", "command": ["db"], "disabled": true}}}}`})
-	in.Install(host.OpenCode)
-	servers, _ := in.Places.Servers(host.OpenCode)
+	in.Install(named("opencode"))
+	servers, _ := in.Places.Servers(named("opencode"))
 	if len(servers) != 2 || !servers[0].Disabled || !slices.Equal(servers[1].At, confedit.Path{"mcp", "servers", "interlock"}) {
 		t.Errorf("the servers are %+v", servers)
 	}
@@ -316,11 +321,11 @@ func TestLinksPermissionsAndBackups(t *testing.T) {
 	}
 	const before = `{"theme": "dark"}`
 	in := installer(t, map[string]string{"dotfiles/gemini.json": before, ".gemini/other": ""})
-	link := in.Places.HookFile(host.Gemini, host.User)
+	link := in.Places.HookFile(named("gemini"), host.User).Path
 	if err := os.Symlink("../dotfiles/gemini.json", link); err != nil {
 		t.Fatal(err)
 	}
-	r := in.Install(host.Gemini)
+	r := in.Install(named("gemini"))
 	if _, err := os.Readlink(link); err != nil || !strings.Contains(files(t, in)["dotfiles/gemini.json"], "BeforeTool") {
 		t.Errorf("the link was not written through: %v", err)
 	}
@@ -340,15 +345,15 @@ func TestAnAgentMayAddHooksButNotLoosenThem(t *testing.T) {
 	everyHost(t, in.Install)
 	everyHost(t, in.Install)
 	installed := files(t, in)
-	refused := func(h host.Host) {
+	refused := func(h *host.Host) {
 		t.Helper()
 		if r := in.Install(h); len(r.Files) != 1 || r.Files[0].Err == nil {
 			t.Errorf("%s, with %q: %+v", h, in.DataDir, r)
 		}
 	}
-	in.CursorAllow = true
-	refused(host.Cursor)
-	in.CursorAllow = false
+	in.SayAllow = true
+	refused(named("cursor"))
+	in.SayAllow = false
 	for _, in.DataDir = range []string{"", "/other"} {
 		for _, h := range host.All() {
 			refused(h)
@@ -372,11 +377,11 @@ func TestDryRunWritesNothing(t *testing.T) {
 
 func TestCommandLinesSurviveTheirShell(t *testing.T) {
 	argv := []string{`C:\It's Here\interlock.exe`, "hook", "x"}
-	for h, want := range map[host.Host]string{
-		host.Claude: `"C:/It's Here/interlock.exe" hook x`,
-		host.Cursor: `& 'C:\It''s Here\interlock.exe' hook x; exit $LASTEXITCODE`,
+	for h, want := range map[*host.Host]string{
+		named("claude"): `"C:/It's Here/interlock.exe" hook x`,
+		named("cursor"): `& 'C:\It''s Here\interlock.exe' hook x; exit $LASTEXITCODE`,
 	} {
-		if got := commandLine("windows", h, argv); got != want {
+		if got := h.Line(argv, host.Event{}, "windows"); got != want {
 			t.Errorf("%s: got %s, want %s", h, got, want)
 		}
 	}
@@ -384,7 +389,7 @@ func TestCommandLinesSurviveTheirShell(t *testing.T) {
 		return
 	}
 	const dir = `/a b/'$HOME"; \`
-	out, err := exec.Command("sh", "-c", commandLine("linux", host.Claude, []string{"printf", "%s", "--data-dir", dir})).Output()
+	out, err := exec.Command("sh", "-c", named("claude").Line([]string{"printf", "%s", "--data-dir", dir}, host.Event{}, "linux")).Output()
 	if string(out) != "--data-dir"+dir {
 		t.Errorf("the shell read %q (%v)", out, err)
 	}

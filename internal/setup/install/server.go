@@ -10,10 +10,10 @@ import (
 
 // addServer adds interlock's MCP server, or brings its command up to date. Flags and settings
 // that the person added to the entry stay.
-func (in *Installer) addServer(e *edit, f host.ServerFile) {
+func (in *Installer) addServer(e *edit, f host.File) {
 	at := f.Table(e.Doc).To(host.ServerName)
 	what, extra := "add the MCP server", []string(nil)
-	for _, s := range f.Entries(e.Doc) {
+	for _, s := range f.Servers(e.Doc, "") {
 		switch {
 		case s.Folder != "":
 		case s.Ours():
@@ -24,16 +24,12 @@ func (in *Installer) addServer(e *edit, f host.ServerFile) {
 		}
 	}
 	e.step(what, func() {
-		isNew := !e.Has(at)
-		switch {
-		case !isNew:
-		case f.Host == host.OpenCode:
-			e.Set(at.To("type"), "local")
-		case f.Host == host.Claude || f.Host == host.Copilot:
-			e.Set(at.To("type"), "stdio")
+		isNew, words := !e.Has(at), f.Spelling()
+		if isNew && words.Typed {
+			e.Set(at.To("type"), words.LocalType)
 		}
 		setCommand(e, f, at, slices.Concat([]string{in.Program, "serve", "--hooked"}, in.dataFlags(), extra))
-		if isNew && f.Host == host.Copilot && f.Key == "mcpServers" {
+		if isNew && f.Key == words.ListsTools {
 			e.Set(at.To("tools"), []string{"*"})
 		}
 	})
@@ -48,8 +44,8 @@ func personalFlags(args []string) []string {
 	return args
 }
 
-func setCommand(e *edit, f host.ServerFile, at confedit.Path, argv []string) {
-	if f.Host == host.OpenCode {
+func setCommand(e *edit, f host.File, at confedit.Path, argv []string) {
+	if f.Spelling().OneList {
 		e.Set(at.To("command"), argv)
 		return
 	}
@@ -57,9 +53,9 @@ func setCommand(e *edit, f host.ServerFile, at confedit.Path, argv []string) {
 	e.Set(at.To("args"), argv[1:])
 }
 
-func removeServer(e *edit, f host.ServerFile) {
+func removeServer(e *edit, f host.File) {
 	e.step("remove the MCP server", func() {
-		for _, s := range f.Entries(e.Doc) {
+		for _, s := range f.Servers(e.Doc, "") {
 			if s.Ours() && s.Folder == "" {
 				e.Delete(s.At)
 				e.Prune(s.At[:len(s.At)-1])

@@ -9,8 +9,8 @@ import (
 )
 
 // wrapServers puts the proxy in front of every server in a file that can have it.
-func (in *Installer) wrapServers(e *edit, f host.ServerFile) {
-	for _, s := range f.Entries(e.Doc) {
+func (in *Installer) wrapServers(e *edit, f host.File) {
+	for _, s := range f.Servers(e.Doc, "") {
 		var err error
 		proxy := append([]string{in.Program, "proxy", "--name", s.Name}, in.dataFlags()...)
 		e.step(fmt.Sprintf("wrap %q", s.Name), func() {
@@ -18,7 +18,7 @@ func (in *Installer) wrapServers(e *edit, f host.ServerFile) {
 			case s.Ours():
 			case s.Wrapped(): // interlock may have moved
 				err = e.Try(func() { replaceWords(e, s, 1, proxy[:1]) })
-			case len(s.Command) > 0 && s.File.Host != host.OpenCode && len(s.Command)-1 != len(e.Keys(s.At.To("args"))):
+			case len(s.Command) > 0 && !f.Spelling().OneList && len(s.Command)-1 != len(e.Keys(s.At.To("args"))):
 				err = errors.New("its args are not a list of strings")
 			case len(s.Command) > 0:
 				err = e.Try(func() { replaceWords(e, s, 1, append(proxy, "--", s.Command[0])) })
@@ -34,8 +34,8 @@ func (in *Installer) wrapServers(e *edit, f host.ServerFile) {
 	}
 }
 
-func unwrapServers(e *edit, f host.ServerFile) {
-	for _, s := range f.Entries(e.Doc) {
+func unwrapServers(e *edit, f host.File) {
+	for _, s := range f.Servers(e.Doc, "") {
 		if !s.Wrapped() {
 			continue
 		}
@@ -55,7 +55,7 @@ func unwrapServers(e *edit, f host.ServerFile) {
 // replaceWords replaces the first n words of a server's command, leaving the rest as written.
 func replaceWords(e *edit, s host.Server, n int, words []string) {
 	program, args, first := s.At.To("command"), s.At.To("args"), 0
-	if s.File.Host == host.OpenCode {
+	if s.File.Spelling().OneList {
 		program, args, first = program.At(0), program, 1
 	}
 	e.Set(program, words[0])

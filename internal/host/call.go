@@ -1,0 +1,130 @@
+package host
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Call is one event about one tool call, in no host's dialect.
+type Call struct {
+	Host         *Host
+	Phase        Phase
+	Conversation string
+	ID           string
+	Cwd          string
+	// Project is a folder of the project that the host was started in.
+	Project string
+
+	Tool string
+	Args json.RawMessage
+	// Destructive means that the host knows the call to destroy something.
+	Destructive bool
+	// server is the MCP server, if the payload names it, and launch its command line, if it gives that.
+	server, launch string
+	// listedIn, if the payload says where the host got that server from, picks out such entries.
+	listedIn func(Server) bool
+
+	// event is the one of the host's own events that is meant to handle this.
+	event string
+	// paired marks a general event whose call also has an event of its own, which is that one.
+	paired bool
+
+	Failed bool
+	Exit   *int
+}
+
+// Decode reads a payload that came to one of this host's hooks. The payload tells who sent it:
+// Cursor, Copilot and VS Code also run the hooks in Claude Code's settings.
+func (h *Host) Decode(p Object) (Call, error) {
+	sender := h
+	if i := slices.IndexFunc(known, func(other *Host) bool { return other.sent(p) }); i >= 0 {
+		sender = known[i]
+	}
+	event := p.Text("hook_event_name", "hookEventName", "hookName")
+	c := Call{
+		Host:         sender,
+		Phase:        phaseOf(event),
+		event:        event,
+		Conversation: p.Text("conversation_id", "session_id", "sessionId"),
+		ID:           p.Text("tool_use_id"),
+		Cwd:          p.Text("cwd"),
+		Tool:         p.Text("tool_name", "toolName"),
+		Args:         unquoted(p.Raw("tool_input", "toolArgs")),
+		Failed:       strings.HasSuffix(event, "Failure"),
+	}
+	sender.decode(&c, p)
+	if c.Phase == Unrelated {
+		return c, nil
+	}
+	if c.Tool == "" {
+		return c, errors.New("the payload names no tool")
+	}
+	c.Failed = c.Failed || (c.Exit != nil && *c.Exit != 0)
+	var err error
+	c.Cwd, err = filepath.Abs(LocalPath(c.Cwd)) // without one, the folder that the host ran us in
+	c.Project = cmp.Or(os.Getenv(claude.projectVariable), c.Cwd)
+	return c, err
+}
+
+// Payload returns the host's event for a shell command.
+func (h *Host) Payload(conversation, dir, command string) string {
+	quote := func(s string) string {
+		text, _ := json.Marshal(s)
+		return string(text)
+	}
+	return strings.NewReplacer("$SESSION", quote(conversation), "$DIR", quote(dir), "$COMMAND", quote(command)).Replace(h.sample)
+}
+
+// phaseOf knows every host's events, since no two use one name for different moments.
+func phaseOf(event string) Phase {
+	if event == "" {
+		return Before
+	}
+	for _, h := range known {
+		for _, e := range h.Hooks.Events {
+			if strings.EqualFold(e.Name, event) {
+				return e.Phase
+			}
+		}
+	}
+	return Unrelated
+}
+
+// arguments returns the call's arguments, or none if they cannot be read.
+func (c *Call) arguments() Object {
+	args, _ := ParseObject(c.Args)
+	return args
+}
+
+func number(digits []byte) *int {
+	n, err := strconv.Atoi(string(digits))
+	if err != nil {
+		return nil
+	}
+	return &n
+}
+
+// numberAfter finds an exit status that a host reports only in prose.
+func numberAfter(text, label string) *int {
+	i := strings.LastIndex(text, label)
+	if i < 0 {
+		return nil
+	}
+	rest := text[i+len(label):]
+	return number([]byte(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]))
+}
+
+// LocalPath undoes the URL form, /C:/Users, that some hosts give Windows paths.
+func LocalPath(path string) string {
+	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == ':' {
+		return filepath.FromSlash(path[1:])
+	}
+	return path
+}
