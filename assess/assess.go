@@ -8,7 +8,16 @@
 package assess
 
 import (
+	"cmp"
+
+	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/secret"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/programs"
+	"github.com/interlock/interlock/assess/internal/programs/files"
+	"github.com/interlock/interlock/assess/internal/programs/runners"
+	"github.com/interlock/interlock/assess/internal/programs/tools"
+	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -16,34 +25,71 @@ import (
 // that holds should they go unanswered; add their answers to facts and call
 // again for the final one. An action that fails Validate is never allowed.
 func Assess(a Action, facts Facts, p *policy.Policy) (Decision, []Need) {
-	r := &run{action: a, facts: facts, env: facts.Env, policy: p}
-	r.env.Blind = r.env.Blind || a.Elsewhere
-	if r.env.Cwd == "" {
-		r.env.Cwd = slashed(a.Cwd)
-	}
+	facts.Env.Blind = facts.Env.Blind || a.Elsewhere
+	facts.Env.Cwd = cmp.Or(facts.Env.Cwd, world.Slashed(a.Cwd))
+	r := &run{action: a, world: world.New(facts, p)}
+	s, c := programs.Start(r.world, r)
+	r.script, s.Text, s.OpenStdin = s, a.Command, a.OpenStdin
 	if err := a.Validate(); err != nil {
-		r.unreadable("the action (" + err.Error() + ")")
+		s.CannotRead("the action (" + err.Error() + ")")
 		return r.decide(), nil
 	}
 	switch a.Kind {
 	case KindShell:
-		r.readShell()
+		runners.Dialect(s, c, a.Shell, a.Command)
 	case KindFile:
-		r.readFile()
+		readFile(s, c, a)
 	case KindTool:
-		r.readTool()
+		r.arguments = tools.Flatten(a.Arguments)
+		tools.Read(s, c, tools.Call{
+			Server: a.Server, Tool: a.Tool, Arguments: r.arguments,
+			Destructive: a.Destructive, Redefined: a.Redefined, SendsTo: a.SendsTo,
+		})
 	}
 	if a.Kind == KindChange || a.Signals != nil {
 		r.readChange()
 	}
-	if !r.spend(0) {
-		r.files, r.needs = nil, nil
-		r.unreadable("an action that does so much to so many files")
-	} else if r.waiting {
-		r.files = nil
-		r.unreadable("the action within the limits on look-ups")
+	needs, waiting := r.world.Needs()
+	if !r.world.Spend(0) {
+		needs = nil
+		s.CannotRead("an action that does so much to so many files")
+	} else if waiting {
+		s.CannotRead("the action within the limits on look-ups")
 	}
-	return r.decide(), r.needs
+	return r.decide(), needs
+}
+
+// A run is one call of Assess. It is the command.Judge that readers report to.
+type run struct {
+	action Action
+	world  *world.World
+	script *command.Script
+	// arguments holds the scalar values in a tool call.
+	arguments []tools.Argument
+
+	effects  []Effect
+	findings []finding
+	change   *Change
+}
+
+// readFile judges what a file tool does, through the same effects as the shell's.
+func readFile(s *command.Script, c *shell.Call, a Action) {
+	switch file := s.World.FileWord(a.Path); a.Op {
+	case OpRead:
+		files.View(s, c, file)
+	case OpWrite:
+		s.Overwrite(c, file, shell.Literal(a.Content))
+	case OpDelete:
+		s.Remove(c, file, true)
+	case OpEdit:
+		edits := make([]files.Replacement, len(a.Edits))
+		for i, edit := range a.Edits {
+			edits[i] = files.Replacement(edit)
+		}
+		files.Edit(s, c, file, edits)
+	case OpPatch:
+		files.Patch(s, c, a.Content)
+	}
 }
 
 // Mask returns text with the keys, tokens and passwords in it hidden.

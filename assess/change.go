@@ -8,10 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/diff"
 	"github.com/interlock/interlock/assess/internal/lang/secret"
+	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/internal/pattern/signals"
+	"github.com/interlock/interlock/internal/pattern/wordlist"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -67,16 +70,16 @@ type measure struct {
 func (r *run) readChange() {
 	size := r.claimedSize()
 	if r.action.Diff != "" {
-		size.raise(r.readDiff(r.action.Diff, cmp.Or(r.env.Workspace, r.env.Cwd)))
+		size.raise(r.readDiff(r.action.Diff, cmp.Or(r.world.Env.Workspace, r.world.Env.Cwd)))
 	}
 	if from := r.action.From; from != "" {
-		switch f := r.ask(Need{Kind: NeedChange, Path: r.env.Cwd, Ref: from}); {
+		switch f := r.world.Ask(Need{Kind: NeedChange, Path: r.world.Env.Cwd, Ref: from}); {
 		case f.Failed != "":
 			r.unmeasured("the "+from+" change", f.Failed)
 		case f.Missing:
 			r.unmeasured("the "+from+" change", "there is no git repository here")
 		default:
-			r.bind(from+" change", f.Digest)
+			r.world.Bind(from+" change", f.Digest)
 			size.raise(r.readDiff(f.Text, f.Real))
 		}
 	}
@@ -85,10 +88,10 @@ func (r *run) readChange() {
 
 // unmeasured records that a change could be of any size.
 func (r *run) unmeasured(change, why string) {
-	r.breach(&policy.Rule{
+	r.Breach(&policy.Rule{
 		ID: "change.unmeasured", Message: "cannot measure {what}",
 		Instead: "give the repository's folder as cwd, or give the change as a diff",
-	}, Effect{what: change + " (" + why + ")"})
+	}, command.Effect{What: change + " (" + why + ")"})
 }
 
 func (m *measure) raise(by measure) {
@@ -100,8 +103,8 @@ func (m *measure) raise(by measure) {
 func (r *run) claimedSize() measure {
 	claimed, _ := signals.Parse(r.action.Signals) // Validate has passed
 	for _, name := range claimed.TouchedPaths {
-		if file := inFolder(r.env.Cwd, name); r.policy.In(policy.SetProtected, r.path(file)) {
-			r.emit(Effect{Kind: policy.Write, Target: file})
+		if file := inFolder(r.world.Env.Cwd, name); r.world.In(policy.SetProtected, file) {
+			r.script.Emit(command.Effect{Kind: policy.Write, Target: file})
 		}
 	}
 	return measure{
@@ -113,7 +116,7 @@ func (r *run) claimedSize() measure {
 }
 
 func inFolder(folder, name string) string {
-	if name = slashed(name); pathset.IsAbs(name) {
+	if name = world.Slashed(name); pathset.IsAbs(name) {
 		return path.Clean(name)
 	}
 	return path.Join(folder, name)
@@ -137,7 +140,7 @@ func (r *run) readDiff(text, root string) measure {
 	}
 	slices.SortStableFunc(counted, func(a, b diff.File) int { return b.Lines() - a.Lines() })
 	m := r.sum(counted)
-	if limits := r.policy.Change; m.files >= limits.ConfirmFiles || m.lines >= limits.ConfirmLines {
+	if limits := r.world.Policy.Change; m.files >= limits.ConfirmFiles || m.lines >= limits.ConfirmLines {
 		// A diff seldom shows the top of a file, where a generator signs its work.
 		opened := min(len(counted), maxHeaders)
 		m = r.sum(slices.Concat(slices.DeleteFunc(counted[:opened], r.signedByGenerator), counted[opened:]))
@@ -159,7 +162,7 @@ func (r *run) sum(files []diff.File) measure {
 		m.lines += f.Lines()
 		if !seen[f.Path] {
 			seen[f.Path] = true
-			m.largest = append(m.largest, r.short(f.Path))
+			m.largest = append(m.largest, r.world.Short(f.Path))
 		}
 	}
 	m.files = len(seen)
@@ -168,26 +171,26 @@ func (r *run) sum(files []diff.File) measure {
 
 func (r *run) emitFileChange(f diff.File) {
 	if f.From != "" {
-		r.emit(Effect{Kind: policy.Delete, Target: f.From})
+		r.script.Emit(command.Effect{Kind: policy.Delete, Target: f.From})
 	}
 	if f.Deleted {
-		r.emit(Effect{Kind: policy.Delete, Target: f.Path})
+		r.script.Emit(command.Effect{Kind: policy.Delete, Target: f.Path})
 		return
 	}
-	e := Effect{Kind: policy.Stage, Target: f.Path}
+	e := command.Effect{Kind: policy.Stage, Target: f.Path}
 	added, removed := strings.Join(f.Added, "\n"), strings.Join(f.Removed, "\n")
 	for _, found := range secret.Find(added) {
 		// A secret on a line that is merely edited or moved was there already.
 		if found.Certain && !strings.Contains(removed, added[found.Start:found.End]) {
-			e.Traits, e.what = []policy.Trait{policy.Secret}, fmt.Sprintf("%s (%s)", r.short(f.Path), found.Kind)
+			e.Traits, e.What = []policy.Trait{policy.Secret}, fmt.Sprintf("%s (%s)", r.world.Short(f.Path), found.Kind)
 			break
 		}
 	}
-	r.emit(e)
+	r.script.Emit(e)
 }
 
 func (r *run) namedAsGenerated(f diff.File) bool {
-	return r.policy.In(policy.SetGenerated, r.path(f.Path)) && (f.From == "" || r.policy.In(policy.SetGenerated, r.path(f.From)))
+	return r.world.In(policy.SetGenerated, f.Path) && (f.From == "" || r.world.In(policy.SetGenerated, f.From))
 }
 
 // signedByGenerator looks at the top of the file itself. A mark that this very
@@ -196,7 +199,7 @@ func (r *run) signedByGenerator(f diff.File) bool {
 	if f.Created || f.Deleted || f.Binary || slices.ContainsFunc(f.Added, marksGenerated) {
 		return false
 	}
-	lines := strings.SplitN(r.ask(Need{Kind: NeedText, Path: f.Path}).Text, "\n", diff.HeadLines+1)
+	lines := strings.SplitN(r.world.Text(f.Path).Text, "\n", diff.HeadLines+1)
 	return slices.ContainsFunc(lines[:min(len(lines), diff.HeadLines)], marksGenerated)
 }
 
@@ -206,17 +209,12 @@ func marksGenerated(line string) bool {
 }
 
 func declaresDependencies(name string) bool {
-	switch name {
-	case "package.json", "package-lock.json", "pnpm-lock.yaml", "go.mod", "go.sum", "Cargo.toml",
-		"pyproject.toml", "requirements.txt", "Gemfile", "composer.json", "pom.xml":
-		return true
-	}
-	return strings.HasSuffix(name, ".lock")
+	return wordlist.DependencyFiles.Has(name) || strings.HasSuffix(name, ".lock")
 }
 
 // judgeSize applies the policy's thresholds.
 func (r *run) judgeSize(m measure) {
-	limits := r.policy.Change
+	limits := r.world.Policy.Change
 	r.change = &Change{Files: m.files, Lines: m.lines, Uncounted: m.uncounted, Large: m.files >= limits.LargeFiles}
 
 	rule := &policy.Rule{ID: "change.size", Instead: "split it into smaller changes, and test and commit each"}
@@ -242,11 +240,11 @@ func (r *run) judgeSize(m measure) {
 		over = append(over, fmt.Sprintf("%s (>= %d)", count(m.lines, "line", "lines"), lines))
 	}
 	rule.Message = "would change " + strings.Join(over, " and ")
-	names := list(m.largest)
+	names := command.List(m.largest)
 	if names != "" {
 		rule.Message += ": {what}"
 	}
-	r.breach(rule, Effect{what: names})
+	r.Breach(rule, command.Effect{What: names})
 }
 
 func momentum(m measure, limits policy.Change) []string {

@@ -54,9 +54,4 @@ type Effect struct {
 	// Target is a path, branch, table, endpoint or tool, by Kind.
 	Target string         `json:"target,omitempty"`
 	Traits []policy.Trait `json:"traits,omitempty"`
-
-	// what is the phrase that stands for {what} in a message; Target if empty.
-	what  string
-	stake []Item
-	glob  bool // Target is a shell pattern
 }

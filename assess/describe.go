@@ -2,21 +2,11 @@ package assess
 
 import (
 	"fmt"
-	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/assess/internal/command"
+	"github.com/interlock/interlock/assess/internal/fact"
 )
-
-const (
-	shownNames = 3
-	shownBytes = 160 // of one name or command
-)
-
-func (i Item) isFile() bool {
-	return i.Kind != ItemCommit && i.Kind != ItemStash && i.Kind != ItemContent
-}
 
 // describe puts sorted items into words: counts, and the first few names.
 func (r *run) describe(items []Item) string {
@@ -30,8 +20,8 @@ func (r *run) describe(items []Item) string {
 			}
 			n, added, removed = n+1, added+item.Added, removed+item.Removed
 			switch {
-			case item.isFile():
-				names = append(names, r.short(item.Name))
+			case fact.IsFile(item):
+				names = append(names, r.world.Short(item.Name))
 			case kind == ItemCommit:
 				names = append(names, strings.TrimSpace(fmt.Sprintf("%.7s %s", item.Digest, item.Name)))
 			default:
@@ -39,7 +29,7 @@ func (r *run) describe(items []Item) string {
 			}
 		}
 		if n > 0 {
-			phrases = append(phrases, heading(kind, n, added, removed)+": "+list(names))
+			phrases = append(phrases, heading(kind, n, added, removed)+": "+command.List(names))
 		}
 	}
 	return strings.Join(phrases, "; ")
@@ -69,45 +59,4 @@ func count(n int, one, many string) string {
 		return "1 " + one
 	}
 	return fmt.Sprintf("%d %s", n, many)
-}
-
-// list joins the first few different names.
-func list(names []string) string {
-	var shown []string
-	for _, name := range names {
-		if name = clip(name); name == "" || slices.Contains(shown, name) {
-			continue
-		}
-		if len(shown) == shownNames {
-			return strings.Join(shown, ", ") + ", ..."
-		}
-		shown = append(shown, name)
-	}
-	return strings.Join(shown, ", ")
-}
-
-// clip masks before it cuts: half a key is no longer recognised as one.
-func clip(s string) string {
-	if len(s) <= shownBytes {
-		return s
-	}
-	if s = Mask(s); len(s) <= shownBytes {
-		return s
-	}
-	end := shownBytes
-	for end > 0 && !utf8.RuneStart(s[end]) {
-		end--
-	}
-	return s[:end] + "..."
-}
-
-// short spells a path as a person in the workspace would.
-func (r *run) short(path string) string {
-	if rest, ok := pathset.Under(r.env.Workspace, path); ok && rest != "" && r.env.Workspace != "/" {
-		return rest
-	}
-	if rest, ok := pathset.Under(r.env.Home, path); ok {
-		return strings.TrimSuffix("~/"+rest, "/")
-	}
-	return path
 }

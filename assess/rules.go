@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock/interlock/assess/internal/command"
+	"github.com/interlock/interlock/assess/internal/fact"
+	"github.com/interlock/interlock/assess/internal/programs/tools"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
@@ -13,19 +16,17 @@ import (
 type finding struct {
 	rule    *policy.Rule
 	waived  bool
-	effects []Effect
+	effects []command.Effect
 }
 
-func (e *Effect) has(t policy.Trait) bool { return slices.Contains(e.Traits, t) }
-
 // matches reports whether a rule about e's kind of effect applies to it.
-func (r *run) matches(rule *policy.Rule, e *Effect) bool {
+func (r *run) matches(rule *policy.Rule, e *command.Effect) bool {
 	for _, t := range rule.When {
-		if !e.has(t) {
+		if !e.Has(t) {
 			return false
 		}
 	}
-	if slices.ContainsFunc(rule.Except, e.has) {
+	if slices.ContainsFunc(rule.Except, e.Has) {
 		return false
 	}
 	if e.Kind == policy.Call && !r.matchesCall(rule) {
@@ -38,23 +39,23 @@ func (r *run) matches(rule *policy.Rule, e *Effect) bool {
 		return true
 	}
 	for _, set := range rule.NotIn {
-		if r.policy.In(set, r.path(e.Target)) {
+		if r.world.In(set, e.Target) {
 			return false
 		}
 	}
 	return r.touches(e, func(path policy.Path) bool {
-		in := func(set string) bool { return r.policy.In(set, path) }
+		in := func(set string) bool { return r.world.Policy.In(set, path) }
 		return (len(rule.Target) == 0 || path.Matches(rule.Target...)) &&
 			(len(rule.In) == 0 || slices.ContainsFunc(rule.In, in))
 	})
 }
 
 // touches reports whether e's target, or a file at stake under it, passes test.
-func (r *run) touches(e *Effect, test func(policy.Path) bool) bool {
-	target := r.path(e.Target)
-	target.Glob, target.Tree = e.glob, e.has(policy.Recursive)
-	return test(target) || slices.ContainsFunc(e.stake, func(item Item) bool {
-		return item.isFile() && test(r.path(item.Name))
+func (r *run) touches(e *command.Effect, test func(policy.Path) bool) bool {
+	target := r.world.Path(e.Target)
+	target.Glob, target.Tree = e.Glob, e.Has(policy.Recursive)
+	return test(target) || slices.ContainsFunc(e.Stake, func(item Item) bool {
+		return fact.IsFile(item) && test(r.world.Path(item.Name))
 	})
 }
 
@@ -64,8 +65,8 @@ func (r *run) matchesCall(rule *policy.Rule) bool {
 		return false
 	}
 	for _, want := range rule.Arguments {
-		if !slices.ContainsFunc(r.arguments, func(a argument) bool {
-			return cmdline.Wildcard(want.Name, a.path) && cmdline.AnyWildcard(want.Patterns, a.value)
+		if !slices.ContainsFunc(r.arguments, func(a tools.Argument) bool {
+			return cmdline.Wildcard(want.Name, a.Path) && cmdline.AnyWildcard(want.Patterns, a.Value)
 		}) {
 			return false
 		}
@@ -73,12 +74,22 @@ func (r *run) matchesCall(rule *policy.Rule) bool {
 	return true
 }
 
-// An argument is one scalar in a tool call, under its dotted path.
-type argument struct{ path, value string }
+// Effect records e and applies the rules about it.
+func (r *run) Effect(e command.Effect) {
+	const maxListed = 4096 // later ones are judged, but not listed in the Decision
+	if len(r.effects) < maxListed {
+		r.effects = append(r.effects, Effect{e.Kind, e.Target, e.Traits})
+	}
+	for _, rule := range r.world.Policy.RulesOn(e.Kind) {
+		if r.matches(rule, &e) {
+			r.Breach(rule, e)
+		}
+	}
+}
 
-// breach records that e broke rule.
-func (r *run) breach(rule *policy.Rule, e Effect) {
-	waived := rule.Verdict != "block" && slices.ContainsFunc(r.policy.Allows(), func(a policy.Allow) bool {
+// Breach records that e broke rule.
+func (r *run) Breach(rule *policy.Rule, e command.Effect) {
+	waived := rule.Verdict != "block" && slices.ContainsFunc(r.world.Policy.Allows(), func(a policy.Allow) bool {
 		return r.waives(a, rule, &e)
 	})
 	for i := range r.findings {
@@ -87,22 +98,22 @@ func (r *run) breach(rule *policy.Rule, e Effect) {
 			return
 		}
 	}
-	r.findings = append(r.findings, finding{rule, waived, []Effect{e}})
+	r.findings = append(r.findings, finding{rule, waived, []command.Effect{e}})
 }
 
-func (r *run) waives(a policy.Allow, rule *policy.Rule, e *Effect) bool {
+func (r *run) waives(a policy.Allow, rule *policy.Rule, e *command.Effect) bool {
 	project := a.Project
 	if rest, ok := strings.CutPrefix(project, "~"); ok {
-		project = r.env.Home + rest
+		project = r.world.Env.Home + rest
 	}
 	isCall := r.action.Kind == KindTool
-	return (project == "" || strings.TrimSuffix(project, "/") == strings.TrimSuffix(r.env.Workspace, "/")) &&
+	return (project == "" || strings.TrimSuffix(project, "/") == strings.TrimSuffix(r.world.Env.Workspace, "/")) &&
 		(len(a.Rules) == 0 || slices.Contains(a.Rules, rule.ID)) &&
 		(a.Exactly == "" || strings.TrimSpace(a.Exactly) == strings.TrimSpace(r.action.Command)) &&
 		(a.Server == "" || isCall && cmdline.Wildcard(a.Server, r.action.Server)) &&
 		(a.Tool == "" || isCall && cmdline.Wildcard(a.Tool, r.action.Tool)) &&
-		(a.Path == "" || e.Kind.OnFile() && !e.has(policy.Unknown) && r.path(e.Target).Matches(a.Path)) &&
-		(a.Command == "" || slices.ContainsFunc(r.commands, func(words []string) bool {
+		(a.Path == "" || e.Kind.OnFile() && !e.Has(policy.Unknown) && r.world.Path(e.Target).Matches(a.Path)) &&
+		(a.Command == "" || slices.ContainsFunc(r.script.Commands, func(words []string) bool {
 			return allowsCommand(a.Command, strings.Join(words, " "))
 		}))
 }
@@ -132,7 +143,7 @@ func (r *run) decide() Decision {
 		}
 		d.Reasons = append(d.Reasons, reason)
 		for _, e := range f.effects {
-			d.AtStake = append(d.AtStake, e.stake...)
+			d.AtStake = append(d.AtStake, e.Stake...)
 		}
 	}
 	if len(d.Reasons) == 0 {
@@ -140,7 +151,7 @@ func (r *run) decide() Decision {
 	}
 	slices.SortStableFunc(d.Reasons, func(a, b Reason) int { return b.Verdict.rank() - a.Verdict.rank() })
 	d.Verdict = d.Reasons[0].Verdict
-	d.AtStake = distinct(append(d.AtStake, r.bound...))
+	d.AtStake = distinct(append(d.AtStake, r.world.Bound()...))
 	return d
 }
 
@@ -150,19 +161,19 @@ func (r *run) reason(f finding) Reason {
 	for _, e := range f.effects {
 		target := e.Target
 		if e.Kind.OnFile() {
-			target = r.short(target)
+			target = r.world.Short(target)
 		}
 		targets = append(targets, target)
-		stake = append(stake, e.stake...)
-		if e.what != "" || len(e.stake) == 0 {
-			whats = append(whats, cmp.Or(e.what, target))
+		stake = append(stake, e.Stake...)
+		if e.What != "" || len(e.Stake) == 0 {
+			whats = append(whats, cmp.Or(e.What, target))
 		}
 	}
-	what := list(whats)
+	what := command.List(whats)
 	if described := r.describe(distinct(stake)); described != "" {
 		what = strings.TrimSuffix(described+"; "+what, "; ")
 	}
-	fill := strings.NewReplacer("{what}", what, "{target}", list(targets))
+	fill := strings.NewReplacer("{what}", what, "{target}", command.List(targets))
 	reason := Reason{
 		Rule: f.rule.ID, Verdict: RequireConfirm,
 		Message: fill.Replace(cmp.Or(f.rule.Message, "the policy does not let this run unasked: {what}")),

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/internal/text/canon"
 )
@@ -34,7 +35,7 @@ func (a Action) Validate() error {
 	if size > maxActionBytes {
 		return canon.SizeError(maxActionBytes)
 	}
-	if a.Cwd != "" && !pathset.IsAbs(slashed(a.Cwd)) {
+	if a.Cwd != "" && !pathset.IsAbs(world.Slashed(a.Cwd)) {
 		return fmt.Errorf(`"cwd" must be an absolute path, not %q`, a.Cwd)
 	}
 	if err := oneOf("kind", a.Kind, KindShell, KindFile, KindTool, KindChange); err != nil {
@@ -96,13 +97,4 @@ func oneOf[S ~string](field string, value S, valid ...S) error {
 		return nil
 	}
 	return fmt.Errorf("%q must be one of %q, not %q", field, slices.Clone(valid), value)
-}
-
-// slashed gives a Windows path forward slashes. Elsewhere a backslash is part
-// of a name.
-func slashed(path string) string {
-	if len(path) > 2 && path[1] == ':' {
-		return strings.ReplaceAll(path, `\`, "/")
-	}
-	return path
 }

@@ -3,6 +3,7 @@
 package release
 
 import (
+	"cmp"
 	"fmt"
 	"go/importer"
 	"go/token"
@@ -10,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,15 +36,32 @@ func goAPI(t *testing.T) []string {
 	}
 	load := importer.ForCompiler(token.NewFileSet(), "gc", func(path string) (io.ReadCloser, error) { return os.Open(exports[path]) })
 	var lines []string
+	// An alias of an internal type is that type's public name: fact.Need is assess.Need.
+	publicName := map[string]string{}
 	for _, path := range public {
 		scope := must(load.Import(path)).Scope()
 		for _, name := range scope.Names() {
-			if token.IsExported(name) {
-				lines = append(lines, describe("go "+strings.TrimPrefix(path, module)+"."+name, scope.Lookup(name))...)
+			if !token.IsExported(name) {
+				continue
+			}
+			object := scope.Lookup(name)
+			lines = append(lines, describe("go "+strings.TrimPrefix(path, module)+"."+name, object)...)
+			if alias, ok := object.(*types.TypeName); ok && alias.IsAlias() {
+				if named, ok := types.Unalias(alias.Type()).(*types.Named); ok && isInternal(named.Obj().Pkg()) {
+					publicName[typeText(named)] = object.Pkg().Name() + "." + name
+				}
 			}
 		}
 	}
+	qualified := regexp.MustCompile(`\w+\.\w+`)
+	for i, line := range lines {
+		lines[i] = qualified.ReplaceAllStringFunc(line, func(name string) string { return cmp.Or(publicName[name], name) })
+	}
 	return lines
+}
+
+func isInternal(p *types.Package) bool {
+	return p != nil && strings.Contains(p.Path()+"/", "/internal/")
 }
 
 func describe(name string, object types.Object) []string {

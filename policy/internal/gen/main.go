@@ -21,13 +21,18 @@ const output = "builtin_gen.go"
 
 func main() {
 	log.SetFlags(0)
+	save := func(file string, source []byte, err error) {
+		if err == nil {
+			err = os.WriteFile(file, source, 0o644)
+		}
+		if err != nil {
+			log.Fatal(err)
+		}
+	}
 	source, err := generate("packs")
-	if err != nil {
-		log.Fatal(err)
-	}
-	if err := os.WriteFile(output, source, 0o644); err != nil {
-		log.Fatal(err)
-	}
+	save(output, source, err)
+	source, err = generateWords("packs/words")
+	save(wordsOutput, source, err)
 }
 
 func generate(dir string) ([]byte, error) {

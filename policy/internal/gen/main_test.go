@@ -8,15 +8,19 @@ import (
 )
 
 func TestBuiltinPacksAreCurrent(t *testing.T) {
-	want, err := generate("../../packs")
-	if err != nil {
-		t.Fatal(err)
+	check := func(file string, generate func(dir string) ([]byte, error), dir string) {
+		want, err := generate("../../" + dir)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got, err := os.ReadFile("../../" + file)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if textfile.Decode(got) != string(want) {
+			t.Errorf("policy/%s has changed: run go generate ./policy", dir)
+		}
 	}
-	got, err := os.ReadFile("../../" + output)
-	if err != nil {
-		t.Fatal(err)
-	}
-	if textfile.Decode(got) != string(want) {
-		t.Fatal("the packs have changed: run go generate ./policy")
-	}
+	check(output, generate, "packs")
+	check(wordsOutput, generateWords, "packs/words")
 }

@@ -6,6 +6,8 @@ package bashtext
 import (
 	"path"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Marks within text.
@@ -112,12 +114,9 @@ func isExpansion(text string) bool {
 }
 
 func quote(text string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:@,+"
-	if text != "" && strings.Trim(text, plain) == "" {
-		return text
-	}
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", "")
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	// Quote fails only on a NUL.
+	quoted, _ := syntax.Quote(strings.ReplaceAll(strings.ToValidUTF8(text, "?"), "\x00", ""), syntax.LangBash)
+	return quoted
 }
 
 // Words returns each of texts as a word, with spaces between.

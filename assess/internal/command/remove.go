@@ -1,0 +1,164 @@
+package command
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/interlock/interlock/assess/internal/fact"
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/world"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/policy"
+)
+
+// Remove judges deleting what w names.
+func (s *Script) Remove(c *shell.Call, w shell.Word, recursive bool) {
+	if files := s.Selected(w); files != nil {
+		s.RemoveSelection(c, files, recursive)
+		return
+	}
+	if w.Text == "" {
+		return
+	}
+	for _, t := range s.World.Places(c, w) {
+		if t.Unknown && w.Name != "" && w.Text == shell.Hole {
+			t.Path = "$" + w.Name
+		}
+		s.removeTarget(c, t, recursive, nil)
+	}
+	// In zsh, and in tools such as rimraf, ** reaches any depth.
+	if root, name, ok := strings.Cut(w.Pattern, "**/"); ok && !strings.Contains(name, "/") && !strings.Contains(root, "*") {
+		s.RemoveSelection(c, &shell.Selection{
+			Roots: []shell.Word{{Text: path.Clean(root)}}, Names: []string{name},
+			Has: func(_, rel string, _ bool) bool { return rel != "" && pathset.ShellMatch(name, path.Base(rel)) },
+		}, recursive)
+	}
+}
+
+// removeTarget judges deleting t or, with only, the files in it that pass.
+func (s *Script) removeTarget(c *shell.Call, t world.Target, recursive bool, only func(root string, item fact.Item) bool) {
+	if !s.World.Spend(0) {
+		return
+	}
+	e := s.FileEffect(policy.Delete, t, recursive && only == nil)
+	switch {
+	case (!t.Local()) && s.World.IsDisposable(t) && !e.Has(policy.Everything):
+		return
+	case t.Unknown && s.hasOutputExtension(t, recursive):
+		return
+	case e.Has(policy.Unknown):
+		// A script is trusted to know its own folders, but not what its caller
+		// hands it, nor that "$PREFIX/lib" will never be /lib.
+		mayBeSystem := t.IfEmpty != "" && t.Inherited && s.World.IsEverything(t.IfEmpty)
+		e.Mark(policy.Established, !t.Given && !mayBeSystem && s.Established())
+	case t.Remote || e.Has(policy.Everything):
+	case s.World.Outside(t.Path) && !e.Has(policy.Outside): // a cache
+	default:
+		s.measureRemoval(c, &e, t, recursive, only)
+		if only == nil {
+			s.GuardHooks(&e, nil)
+			s.World.Overlay.Deleted = append(s.World.Overlay.Deleted, t.Path)
+		}
+	}
+	s.Emit(e)
+}
+
+// hasOutputExtension recognises a file that a tool has made by its ending alone: "$name.log".
+func (s *Script) hasOutputExtension(t world.Target, recursive bool) bool {
+	isFile := !recursive || strings.HasPrefix(path.Base(t.Path), "*.")
+	return isFile && s.World.Policy.In(policy.SetRebuildable, policy.Path{Path: "/x" + path.Ext(t.Path), Workspace: "/"})
+}
+
+// measureRemoval looks up what t holds, and puts what is unsaved at stake in e.
+func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recursive bool, only func(string, fact.Item) bool) {
+	f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: t.Look, Glob: t.Glob, Follow: t.Follow})
+	if only == nil && !recursive && f.Dir && !t.Glob {
+		e.Traits = nil // rm refuses a folder
+		return
+	}
+	roots := f.Matches
+	if !t.Glob && f.Real != "" {
+		roots = []string{f.Real}
+	}
+	for _, root := range roots {
+		s.locate(e, root, false)
+	}
+	items := s.World.Unsaved(c, f.Items, false, func(item fact.Item) bool {
+		indexGoes := e.Has(policy.History) || e.Has(policy.Workspace)
+		elsewhere := func(root string) bool { return item.Nested || !s.World.InWorkspace(root) }
+		if fact.OnlyStaged(item) && !indexGoes && !slices.ContainsFunc(roots, elsewhere) {
+			return false // the index still has it
+		}
+		return slices.ContainsFunc(roots, func(root string) bool {
+			if only != nil {
+				return !fact.IsFile(item) && only(root, fact.Item{Name: root + "/.git/HEAD"}) || fact.IsFile(item) && only(root, item)
+			}
+			return recursive || item.Name == root
+		}) || len(roots) == 0
+	})
+	byName := !t.Glob && only == nil &&
+		(!f.Dir || !slices.ContainsFunc(items, func(item fact.Item) bool { return item.Kind == fact.ItemEdit }))
+	if byName && f.Failed == "" && s.World.IsScratch(items) || f.Missing && s.World.Overlay.Created(t.Path) {
+		items, e.Traits = nil, slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
+	}
+	s.Stake(e, f, items)
+	if only == nil {
+		s.StakeMoved(e, t)
+	}
+}
+
+// RemoveSelection judges deleting what a search finds.
+func (s *Script) RemoveSelection(c *shell.Call, files *shell.Selection, recursive bool) {
+	for _, root := range files.Roots {
+		for _, t := range s.World.Places(c, root) {
+			t.Follow = t.Follow || files.Has == nil && root.Text == "."
+			if files.Has == nil {
+				s.removeTarget(c, t, true, nil)
+				continue
+			}
+			if len(files.Names) > 0 && !slices.ContainsFunc(files.Names, func(name string) bool {
+				return !s.World.IsDisposable(world.Target{Path: "/" + name, Unknown: true})
+			}) {
+				continue
+			}
+			if t.IfEmpty = ""; s.World.IsEverything(t.Path) && t.Local() { // too large to look through
+				s.Emit(s.FileEffect(policy.Delete, t, false))
+				continue
+			}
+			s.removeTarget(c, t, recursive, func(resolved string, item fact.Item) bool {
+				return selects(files, root.Text, resolved, item.Name, recursive)
+			})
+			s.removeGateSelection(files, root.Text, t)
+		}
+	}
+}
+
+// removeGateSelection catches a search from above that picks out the gate's files.
+func (s *Script) removeGateSelection(files *shell.Selection, spelled string, t world.Target) {
+	for _, own := range s.World.Env.Gate {
+		if world.Within(t.Path, own) && !s.World.InTemp(own) && selects(files, spelled, t.Path, own+"/interlock.db", true) {
+			s.Emit(Effect{Kind: policy.Delete, Target: own, Traits: []policy.Trait{policy.Gate}})
+		}
+	}
+}
+
+// selects reports whether a search of resolved picks file or, if that would take it
+// along, a folder around it.
+func selects(files *shell.Selection, spelled, resolved, file string, recursive bool) bool {
+	rel, ok := pathset.Under(resolved, file)
+	if !ok {
+		return false
+	}
+	if files.Has(spelled, rel, false) {
+		return true
+	}
+	for recursive && rel != "" {
+		rel = rel[:max(strings.LastIndexByte(rel, '/'), 0)]
+		// rm refuses to remove "." itself.
+		if (rel != "" || spelled != ".") && files.Has(spelled, rel, true) {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,151 @@
+// Package fact holds the questions that an assessment asks about the world, and
+// their answers. Package assess exports these types under the same names, so
+// every exported field here is a promise to other programs.
+package fact
+
+import "slices"
+
+// Facts are everything that an assessment knows about the world. All paths in
+// them are absolute and clean, with forward slashes ("C:/Users/dev" on Windows).
+type Facts struct {
+	Env Env `json:"env"`
+	// Found holds the answers to the needs of earlier rounds.
+	Found []Fact `json:"found,omitempty"`
+}
+
+// Env is what is known before anything is looked up. Symbolic links in its
+// paths are resolved.
+type Env struct {
+	Home string `json:"home,omitempty"`
+	// Workspace is the root of the repository around the action's folder, or
+	// that folder itself if there is none.
+	Workspace string `json:"workspace,omitempty"`
+	// Cwd is the action's folder.
+	Cwd string `json:"cwd,omitempty"`
+	// Temp lists the temporary folders, in each spelling (/tmp, /private/tmp).
+	Temp []string `json:"temp,omitempty"`
+	// Gate lists interlock's own folders and executables.
+	Gate []string `json:"gate,omitempty"`
+	// TrustedPolicy says that the person has trusted the workspace's .interlock.yaml.
+	TrustedPolicy bool `json:"trusted_policy,omitempty"`
+	// Blind says that the caller's files cannot be seen, so nothing is looked up.
+	Blind bool `json:"blind,omitempty"`
+}
+
+// NeedKind names a kind of look-up.
+type NeedKind string
+
+// The look-ups. Package assess says what each asks, and which fields answer it.
+const (
+	NeedStat       NeedKind = "stat"
+	NeedText       NeedKind = "text"
+	NeedHoldings   NeedKind = "holdings"
+	NeedStatus     NeedKind = "status"
+	NeedCommits    NeedKind = "commits"
+	NeedRepository NeedKind = "repository"
+	NeedChange     NeedKind = "change"
+	NeedArchive    NeedKind = "archive"
+)
+
+// A Need is a question that an assessment cannot answer itself.
+type Need struct {
+	Kind   NeedKind `json:"kind"`
+	Path   string   `json:"path"`
+	Args   []string `json:"args,omitempty"`
+	Ref    string   `json:"ref,omitempty"`
+	Glob   bool     `json:"glob,omitempty"`
+	Follow bool     `json:"follow,omitempty"`
+	// Without names the kinds, untracked or ignored, that a NeedStatus leaves out
+	// unless they are InRef. Such files are not read, however many there are.
+	Without []ItemKind `json:"without,omitempty"`
+	// Shallow has a NeedStatus leave out the folders below Path that git does not track at all.
+	Shallow bool `json:"shallow,omitempty"`
+}
+
+// Same reports whether two needs ask the same question.
+func Same(n, o *Need) bool {
+	return n.Kind == o.Kind && n.Path == o.Path && n.Ref == o.Ref && n.Glob == o.Glob &&
+		n.Follow == o.Follow && n.Shallow == o.Shallow && slices.Equal(n.Args, o.Args) && slices.Equal(n.Without, o.Without)
+}
+
+// A Fact answers a Need.
+type Fact struct {
+	Need Need `json:"need"`
+	// Failed says why the look-up failed or which bound it hit. Such a fact
+	// proves nothing, though its Items are still named as being at stake.
+	Failed  string `json:"failed,omitempty"`
+	Missing bool   `json:"missing,omitempty"`
+	Dir     bool   `json:"dir,omitempty"`
+	// Real is the path with links resolved.
+	Real   string `json:"real,omitempty"`
+	Size   int64  `json:"size,omitempty"`
+	Digest string `json:"digest,omitempty"`
+	// Text is never serialised: a stored fact keeps only its Digest and Size.
+	Text string `json:"-"`
+	// Matches are the paths that a pattern names, with links in their folders resolved.
+	Matches    []string    `json:"matches,omitempty"`
+	Items      []Item      `json:"items,omitempty"`
+	Repository *Repository `json:"repository,omitempty"`
+}
+
+// Repository describes a git repository.
+type Repository struct {
+	// Branch is empty on a detached head.
+	Branch string `json:"branch,omitempty"`
+	// Aliases holds git's aliases as "name=expansion".
+	Aliases []string `json:"aliases,omitempty"`
+	// Worktrees holds the folders of the linked worktrees.
+	Worktrees []string `json:"worktrees,omitempty"`
+	// Submodules holds the folders of the submodules that are checked out.
+	Submodules []string `json:"submodules,omitempty"`
+}
+
+// ItemKind says why an Item exists nowhere else.
+type ItemKind string
+
+// The kinds of thing at stake. Package assess describes each.
+const (
+	ItemEdit        ItemKind = "edit"
+	ItemUntracked   ItemKind = "untracked"
+	ItemIgnored     ItemKind = "ignored"
+	ItemUnversioned ItemKind = "unversioned"
+	ItemCommit      ItemKind = "commit"
+	ItemStash       ItemKind = "stash"
+	ItemContent     ItemKind = "content"
+)
+
+// An Item is one thing at stake. A receipt binds its Kind, Name and Digest.
+type Item struct {
+	Kind ItemKind `json:"kind"`
+	// Name is a file's path, a commit's subject, or a stash's name (stash@{0}).
+	Name string `json:"name"`
+	// Digest is a file's content digest or a commit's id. It is empty for a file
+	// that changes by itself, such as a database.
+	Digest  string `json:"digest,omitempty"`
+	Size    int64  `json:"size,omitempty"`
+	Added   int    `json:"added,omitempty"`
+	Removed int    `json:"removed,omitempty"`
+	// Staged and Unstaged say where an edit is: the index differs from HEAD, the
+	// file differs from the index, or both. A conflict is both until it is edited.
+	Staged   bool `json:"staged,omitempty"`
+	Unstaged bool `json:"unstaged,omitempty"`
+	// Hidden marks an edit that git has been told to overlook (assume-unchanged,
+	// skip-worktree), and that no add, commit or stash will save.
+	Hidden bool `json:"hidden,omitempty"`
+	// InRef is described at NeedStatus.
+	InRef bool `json:"in_ref,omitempty"`
+	// Nested marks an item of a submodule or another repository inside the one asked about.
+	Nested bool `json:"nested,omitempty"`
+	// Own says that the file was absent or clean when the calling conversation
+	// first touched it, and is still as that conversation left it.
+	Own bool `json:"own,omitempty"`
+}
+
+// IsFile tells a file from a commit, a stash or content that is only bound.
+func IsFile(i Item) bool {
+	return i.Kind != ItemCommit && i.Kind != ItemStash && i.Kind != ItemContent
+}
+
+// OnlyStaged reports whether i is an edit that the index holds whole, so that it
+// outlives the file.
+func OnlyStaged(i Item) bool { return i.Kind == ItemEdit && i.Staged && !i.Unstaged }

@@ -1,0 +1,100 @@
+package world
+
+import (
+	"slices"
+
+	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+)
+
+// An Overlay is what earlier steps of the action do to the files, which the
+// facts, gathered before any of it runs, cannot show.
+type Overlay struct {
+	written []Written
+	Dirs    []string
+	Deleted []string
+	Links   []Link
+	Moves   []Move
+	Saves   []Save
+	// Cloned is the folder of the latest git clone.
+	Cloned string
+	Temps  int
+}
+
+// Link leads from Path to To.
+type Link struct{ Path, To string }
+
+// A Move puts what was at From at To, so that losing To loses it.
+type Move struct {
+	From Target
+	To   string
+}
+
+// maxOverlay bounds each list, since every later effect searches them.
+const maxOverlay = 2048
+
+func (o *Overlay) size() int {
+	return len(o.written) + len(o.Dirs) + len(o.Deleted) + len(o.Links) + 4*(len(o.Moves)+len(o.Saves))
+}
+
+// Full reports whether the action has changed more files than can be followed.
+func (o *Overlay) Full() bool {
+	return max(len(o.written), len(o.Dirs), len(o.Deleted), len(o.Links), len(o.Moves), len(o.Saves)) > maxOverlay
+}
+
+// Write records the new content of a file, or what is appended to it.
+func (o *Overlay) Write(path string, content shell.Word, appending bool) {
+	content.Taint = content.Settled()
+	if before := o.File(path); before != nil && appending {
+		const maxKept = 1 << 20
+		if len(before.Content.Text) > maxKept {
+			before.Content = shell.Unknown(before.Content.Taint)
+		}
+		before.Content = shell.Join([]shell.Word{before.Content, content}, "")
+		return
+	}
+	o.written = append(o.written, Written{path, content, appending})
+}
+
+// File returns what the action last wrote at path, if anything.
+func (o *Overlay) File(path string) *Written {
+	for i := range slices.Backward(o.written) {
+		if o.written[i].path == path {
+			return &o.written[i]
+		}
+	}
+	return nil
+}
+
+// Made reports whether the action makes the folder, or one inside it.
+func (o *Overlay) Made(dir string) bool {
+	return slices.ContainsFunc(o.Dirs, func(made string) bool { return Within(dir, made) })
+}
+
+// Created reports whether the action makes path, or a folder around it.
+func (o *Overlay) Created(path string) bool {
+	return o.File(path) != nil || slices.ContainsFunc(o.Dirs, func(made string) bool { return Within(made, path) })
+}
+
+// Removed reports whether the action deletes path, or a folder around it.
+func (o *Overlay) Removed(path string) bool {
+	return slices.ContainsFunc(o.Deleted, func(gone string) bool { return Within(gone, path) })
+}
+
+// ThroughLinks follows the links that the action itself makes.
+func (o *Overlay) ThroughLinks(path string, last bool) string {
+	for _, l := range slices.Backward(o.Links) {
+		if rest, ok := pathset.Under(l.Path, path); ok && (rest != "" || last) {
+			path = shell.Resolve(l.To, "./"+rest)
+		}
+	}
+	return path
+}
+
+// Written is what the action has put in a file.
+type Written struct {
+	path    string
+	Content shell.Word
+	// Appended says that content follows what the file held.
+	Appended bool
+}
