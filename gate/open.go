@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/interlock/interlock/internal/stack"
 	"github.com/interlock/interlock/internal/store"
 )
 
@@ -46,7 +45,6 @@ func (g *Gate) startOpening() *opening {
 	o := &opening{cancel: cancel, done: make(chan struct{})}
 	g.opening = o
 	go func() {
-		stack.Grow()
 		defer close(o.done)
 		defer cancel()
 		o.store, o.err = store.Open(ctx, g.cfg)

@@ -12,7 +12,6 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/facts"
-	"github.com/interlock/interlock/internal/stack"
 	"github.com/interlock/interlock/internal/version"
 )
 
@@ -78,7 +77,6 @@ func (g *gated) handle(ctx context.Context, req *mcp.CallToolRequest) (result *m
 			result = g.refusal(fmt.Errorf("internal error in %s: %v", g.spec.Name, bug))
 		}
 	}()
-	stack.Grow() // each call has a new goroutine
 	result, err := g.serve(ctx, req)
 	if err != nil {
 		return g.refusal(err), nil

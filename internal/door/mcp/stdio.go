@@ -163,7 +163,9 @@ func (p *pipe) pump() error {
 		}
 		if refusal == nil {
 			p.deliver(message)
-			runtime.Gosched() // or the call waits for another thread to wake, while this one blocks in a read
+			// Start the call on this thread before it blocks in the next read. Waking another
+			// makes a call about 8% slower.
+			runtime.Gosched()
 			continue
 		}
 		answer, err := errorLine(line, refusal)

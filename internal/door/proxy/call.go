@@ -12,7 +12,6 @@ import (
 	"github.com/interlock/interlock/internal/advice/elicit"
 	"github.com/interlock/interlock/internal/advice/stop"
 	"github.com/interlock/interlock/internal/record/tooldef"
-	"github.com/interlock/interlock/internal/stack"
 	"github.com/interlock/interlock/internal/text/canon"
 )
 
@@ -25,7 +24,6 @@ type release struct {
 // call takes a tools/call through the gate, and forwards or answers it. The
 // gate is never interrupted, so that a cancelled call still leaves its record.
 func (s *session) call(r *request, t *turn) {
-	stack.Grow() // each call has a new goroutine
 	p, ctx := s.proxy, context.Background()
 	m, state, answer := p.resume(r.message)
 	req, err := s.describe(r, t, &state)

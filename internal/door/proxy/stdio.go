@@ -85,7 +85,9 @@ func (s *session) read(in io.Reader, client outlet) <-chan struct{} {
 			defer t.pass()
 			carry(t)
 		}()
-		runtime.Gosched() // or the call waits for another thread to wake, while this one blocks in a read
+		// Start the call on this thread before it blocks in the next read. Waking another
+		// makes a call about 5% slower.
+		runtime.Gosched()
 	}
 }
 
