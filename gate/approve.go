@@ -18,16 +18,15 @@ import (
 const deniedFor = time.Hour
 
 // Approve records a person's yes to exactly what w shows. The next request for that
-// plan is released, once, if it comes before the returned time.
+// plan is released, once, if it comes before the returned time, from the session
+// that asked or from one that begins after the approval.
 func (g *Gate) Approve(ctx context.Context, w Waiting) (until time.Time, err error) {
 	if w.Decision.Verdict != assess.RequireConfirm {
 		return until, fmt.Errorf("%w: the verdict on %s is now %s", ErrNotWaiting, w.ID, w.Decision.Verdict)
 	}
-	var pol *loadedPolicy
+	pol := g.policyOf(w)
 	if w.fresh != nil {
 		pol = w.fresh.policy
-	} else if pol, err = g.loadPolicy(&w.stored.Facts.Env); err != nil {
-		return until, err
 	}
 	err = g.answer(ctx, w, pol, ledger.ReceiptApproved, func(tx *store.Tx, r *receipt.Receipt) (time.Time, error) {
 		until = tx.Now().Add(pol.Receipts.ApprovedLifetime)
@@ -101,14 +100,14 @@ func (w *Waiting) current(tx *store.Tx, pol *loadedPolicy) (receipt.Receipt, err
 			return shown, err
 		}
 	}
-	r, err := tx.NewestReceipt(planHash)
+	r, err := tx.NewestReceiptFor(planHash, w.Session)
 	switch {
 	case err != nil || r.State == receipt.Active:
 		return r, err
 	case !w.Changed && (pol == nil || r.DeniedUntil.IsZero()):
 		return r, fmt.Errorf("%w: %s has been answered", ErrNotWaiting, shown.ID)
 	}
-	return issue(tx, planHash, decision, pol.Receipts.Lifetime)
+	return issue(tx, planHash, w.Session, decision, pol.Receipts.Lifetime)
 }
 
 // supersede records the fresh assessment as a decision, and retires the receipt of the old one.
@@ -119,9 +118,10 @@ func (w *Waiting) supersede(tx *store.Tx, old receipt.Receipt) (planHash string,
 		}
 	}
 	j := w.fresh
-	stored := detail.New(j.action, j.facts, j.decision, w.stored.Conversation)
+	stored := j.detail(w.stored.Conversation)
 	stored.Action, stored.Content, stored.Binding = w.stored.Action, w.stored.Content, w.stored.Binding
 	stored.Masked = stored.Masked || w.stored.Masked
+	stored.ExactAction = stored.Masked && !w.Masked
 	planHash = j.planHash(w.Door, stored.Binding)
 	body, err := stored.Encode()
 	if err != nil {
@@ -131,19 +131,19 @@ func (w *Waiting) supersede(tx *store.Tx, old receipt.Receipt) (planHash string,
 	return planHash, decision, err
 }
 
-// checkApproval believes a receipt's row only if the sealed ledger shows that approval,
-// of that plan, for that long. So write access to the database approves nothing.
-func checkApproval(tx *store.Tx, r receipt.Receipt) error {
+// approvalOf returns the entry that approved r. A receipt's row is believed only if the sealed ledger
+// shows that approval, of that plan, for that long. So write access to the database approves nothing.
+func approvalOf(tx *store.Tx, r receipt.Receipt) (int64, error) {
 	sequel, err := tx.FollowUps(r.Entry)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	for _, e := range sequel {
 		if e.Event == ledger.ReceiptApproved && e.ReceiptID == r.ID && e.PlanHash == r.PlanHash && !r.ExpiresAt.After(e.Expires) {
-			return tx.Prove(e)
+			return e.Seq, tx.Prove(e)
 		}
 	}
-	return fmt.Errorf("receipt %s is marked with an approval that the ledger does not show; run `interlock ledger verify`", r.ID)
+	return 0, fmt.Errorf("receipt %s is marked with an approval that the ledger does not show; run `interlock ledger verify`", r.ID)
 }
 
 // account names the user that this process runs as, if it can.

@@ -98,5 +98,5 @@ func (s *submission) noteAbsence(g *Gate) {
 
 // queuedAlready reports whether r has waited since the person left, so that they have been told of it.
 func (s *submission) queuedAlready(r receipt.Receipt) bool {
-	return r.State == receipt.Active && !r.Approved && r.IssuedAt.UnixMilli() >= s.awaySince.UnixMilli()
+	return unanswered(r) && r.IssuedAt.UnixMilli() >= s.awaySince.UnixMilli()
 }

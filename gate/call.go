@@ -2,13 +2,20 @@ package gate
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/store/signing"
 	"github.com/interlock/interlock/ledger"
 )
+
+// redeliveredWithin is how soon a host delivers one call to a second registration of the
+// hook, which has 8 seconds to answer. Some hosts use an id again for a new call, and some
+// report no outcome, so after that the same id proves nothing.
+const redeliveredWithin = 10 * time.Second
 
 // A call identifies a request across its deliveries and its outcome.
 type call struct {
@@ -35,18 +42,32 @@ func (c *call) keyed(key *signing.Key, entry int64) store.Call {
 	return store.Call{ID: key.MAC("call", c.id)[:16], Action: key.MAC("call action", c.action[:])[:16], Entry: entry}
 }
 
-// decision returns the entry that last released this call, or 0. If loose, another
-// action under the same call id will do when there is no exact match.
-func (c *call) decision(tx *store.Tx, loose bool) (int64, error) {
+// decision returns the entry that last released this call, or 0. Another action
+// under the same call id will do when there is no exact match.
+func (c *call) decision(tx *store.Tx) (int64, error) {
 	want := c.keyed(tx.Key(), 0)
 	calls, err := tx.Calls(want.ID)
 	if i := slices.IndexFunc(calls, func(c store.Call) bool { return bytes.Equal(c.Action, want.Action) }); i >= 0 {
 		return calls[i].Entry, err
 	}
-	if loose && len(calls) == 1 {
+	if len(calls) == 1 {
 		return calls[0].Entry, err
 	}
 	return 0, err
+}
+
+// latestDecision returns the entry that last released a call with this id, if that was for this action, or else 0.
+func (c *call) latestDecision(tx *store.Tx) (int64, error) {
+	want := c.keyed(tx.Key(), 0)
+	calls, err := tx.Calls(want.ID)
+	if err != nil || len(calls) == 0 {
+		return 0, err
+	}
+	latest := slices.MaxFunc(calls, func(a, b store.Call) int { return cmp.Compare(a.Entry, b.Entry) })
+	if !bytes.Equal(latest.Action, want.Action) {
+		return 0, nil
+	}
+	return latest.Entry, nil
 }
 
 // repeatAnswer fills in the result if this call was already released on the same
@@ -57,7 +78,7 @@ func (s *submission) repeatAnswer() (int64, error) {
 	if s.req.CallID == "" || s.req.Confirm != nil || s.req.declined() {
 		return 0, nil
 	}
-	first, err := s.call.decision(s.tx, false)
+	first, err := s.call.latestDecision(s.tx)
 	if err != nil || first == 0 {
 		return 0, err
 	}
@@ -68,9 +89,13 @@ func (s *submission) repeatAnswer() (int64, error) {
 	if r, err := s.tx.NewestReceipt(s.result.PlanHash); err != nil || s.tx.Now().Before(r.DeniedUntil) {
 		return 0, err // a person's later no outweighs their yes
 	}
+	window := s.policy.Receipts.ApprovedLifetime // the other doors make their own ids
+	if s.req.Door == DoorHook {
+		window = min(window, redeliveredWithin)
+	}
 	for _, e := range sequel {
 		age := s.tx.Now().Sub(e.Time)
-		if e.PlanHash != s.result.PlanHash || age < 0 || age >= s.policy.Receipts.ApprovedLifetime {
+		if e.PlanHash != s.result.PlanHash || age < 0 || age >= window {
 			continue
 		}
 		switch e.Event {

@@ -10,7 +10,7 @@ import (
 
 // confirm decides whether anything confirms the plan, and otherwise leaves a receipt waiting.
 func (s *submission) confirm() error {
-	r, err := s.tx.NewestReceipt(s.result.PlanHash)
+	r, err := s.standing()
 	if err != nil {
 		return err
 	}
@@ -27,7 +27,7 @@ func (s *submission) confirm() error {
 	}
 	switch prompt := s.prompt(); {
 	case r.Approved && r.Live(s.tx.Now()) && !s.req.declined():
-		if err := checkApproval(s.tx, r); err != nil {
+		if _, err := approvalOf(s.tx, r); err != nil {
 			return err
 		}
 		return s.release(r, ByApprove)
@@ -159,7 +159,7 @@ func (s *submission) wait(r receipt.Receipt, prompt Means) (err error) {
 	if r.Live(now) {
 		err = s.followUp(ledger.Entry{Event: ledger.ReceiptReused, ReceiptID: r.ID})
 	} else {
-		r, err = issue(s.tx, s.result.PlanHash, s.result.Entry, s.policy.Receipts.Lifetime)
+		r, err = issue(s.tx, s.result.PlanHash, s.stored.Conversation, s.result.Entry, s.policy.Receipts.Lifetime)
 	}
 	if err != nil {
 		return err
@@ -187,9 +187,12 @@ func (s *submission) followUp(e ledger.Entry) error {
 	return err
 }
 
-// issue makes and records a receipt for a decision.
-func issue(tx *store.Tx, planHash string, decision int64, life time.Duration) (receipt.Receipt, error) {
+// issue makes and records a receipt for a session's decision.
+func issue(tx *store.Tx, planHash, session string, decision int64, life time.Duration) (receipt.Receipt, error) {
 	r, err := receipt.Issue(tx, planHash, decision, tx.Now(), life)
+	if err == nil && session != "" {
+		err = tx.AssignReceipt(r.ID, session)
+	}
 	if err == nil {
 		_, err = tx.Append(receiptEntry(ledger.ReceiptIssued, r, r.ExpiresAt), nil)
 	}

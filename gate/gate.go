@@ -12,8 +12,8 @@
 //
 // A caller goes ahead only if [Result.Released] is true.
 //
-// [Gate.Approve], [Gate.Deny], [Gate.Away], [Gate.Pause], [Gate.Resume] and [Gate.Trust] act for a person.
-// It is the embedding program's duty to keep an agent from calling them.
+// [Gate.Approve], [Gate.Deny], [Gate.Allow], [Gate.Away], [Gate.Pause], [Gate.Resume] and [Gate.Trust]
+// act for a person. It is the embedding program's duty to keep an agent from calling them.
 package gate
 
 import (

@@ -19,6 +19,7 @@ type judgement struct {
 	facts    assess.Facts
 	policy   *loadedPolicy
 	decision assess.Decision
+	fault    *policyFault // set if a part of the policy could not be read
 }
 
 // Check assesses an action as [Gate.Submit] would, but records nothing, creates no

@@ -40,7 +40,7 @@ func (g *Gate) FinishCall(ctx context.Context, req Request, o Outcome) (entry in
 	}
 	record := o.recorder(&entry)
 	err = g.write(ctx, func(tx *store.Tx) (err error) {
-		if entry, err = c.decision(tx, true); err != nil || entry == 0 {
+		if entry, err = c.decision(tx); err != nil || entry == 0 {
 			return err
 		}
 		if err := leaveScratch(tx, req, entry, o); err != nil {

@@ -68,7 +68,7 @@ func TestBrokenStoreReleasesNothing(t *testing.T) {
 
 	r.setPolicy("")
 	r.released(harmless, "")
-	r.wantEvents(ledger.GatePaused, ledger.GateResumed, ledger.DecisionAssessed)
+	r.wantEvents(ledger.GatePaused, ledger.GateResumed, ledger.DecisionAssessed, ledger.DecisionAssessed)
 }
 
 func TestAPauseNeverAllowsTampering(t *testing.T) {

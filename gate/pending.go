@@ -51,27 +51,57 @@ type Waiting struct {
 }
 
 // Pending returns the unanswered requests as they were recorded, oldest first: those
-// of the last 24 hours, and those held by [Gate.Away]. An action asked about several times appears once.
+// of the last 24 hours, and those held by [Gate.Away]. An action appears once, however
+// often a session asked for it, or a run that was started again.
 func (g *Gate) Pending(ctx context.Context) ([]Waiting, error) {
 	var pending []Waiting
 	err := g.recent(ctx, func(tx *store.Tx, receipts []receipt.Receipt, now time.Time) error {
-		seen := map[string]bool{}
+		// An answered request matters only as the repeat of an older one.
+		for len(receipts) > 0 && !unanswered(receipts[len(receipts)-1]) {
+			receipts = receipts[:len(receipts)-1]
+		}
+		laterAskers := map[string][]string{} // by door and action
 		for _, r := range receipts {
 			w, found, err := load(tx, r, now)
 			if err != nil {
 				return err
 			}
-			if key := string(w.Door) + w.stored.Binding; found && !seen[key] {
-				seen[key] = true
-				if r.State == receipt.Active && !r.Approved {
-					pending = append(pending, w)
-				}
+			key := string(w.Door) + w.stored.Binding
+			if !found || slices.Contains(laterAskers[key], w.Session) {
+				continue
+			}
+			repeated, err := startedAgain(tx, w.Session, laterAskers[key])
+			if err != nil {
+				return err
+			}
+			laterAskers[key] = append(laterAskers[key], w.Session)
+			if unanswered(r) && !repeated {
+				pending = append(pending, w)
 			}
 		}
 		return nil
 	})
 	slices.Reverse(pending)
 	return pending, err
+}
+
+func unanswered(r receipt.Receipt) bool { return r.State == receipt.Active && !r.Approved }
+
+// startedAgain reports whether one of the other sessions began only after this one's last request.
+func startedAgain(tx *store.Tx, session string, others []string) (bool, error) {
+	if session == "" || len(others) == 0 {
+		return false, nil
+	}
+	old, known, err := tx.Session(session)
+	if err != nil || !known {
+		return false, err
+	}
+	for _, other := range others {
+		if next, _, err := tx.Session(other); err != nil || other != "" && next.First > old.Last {
+			return err == nil, err
+		}
+	}
+	return false, nil
 }
 
 // Review returns the request to put before a person, assessed afresh. The id may be
@@ -82,18 +112,24 @@ func (g *Gate) Review(ctx context.Context, id string) (Waiting, error) {
 	if err != nil {
 		return Waiting{}, err
 	}
-	j, err := g.prepare(w.Action, w.stored.Facts.Env.Blind)
+	j, err := g.prepareDespiteFaults(w.Action, w.stored.Facts.Env.Blind)
 	if w.Masked && errors.Is(err, ErrInvalidAction) {
 		return w, nil
 	}
 	if err == nil {
 		err = g.judge(ctx, j, w.stored.Conversation)
 	}
+	if err == nil {
+		err = j.heedFault()
+	}
 	if err != nil {
 		return Waiting{}, err
 	}
 	if w.Masked && !w.improvedBy(j) {
-		return w, nil
+		if w.askedUnder(j.policy) {
+			return w, nil
+		}
+		j = w.recordedUnder(j.policy)
 	}
 	w.fresh, w.Decision = j, detail.Mask(j.action, j.decision)
 	w.Changed = j.planHash(w.Door, w.stored.Binding) != w.receipt.PlanHash
@@ -107,8 +143,7 @@ func (w *Waiting) improvedBy(j *judgement) bool {
 	now := detail.New(j.action, j.facts, j.decision, "")
 	before, _ := detail.Decision{Facts: assess.Facts{Found: w.stored.Facts.Found}}.Encode()
 	after, _ := detail.Decision{Facts: assess.Facts{Found: now.Facts.Found}}.Encode()
-	digest, _ := j.policy.stored()
-	moved := !bytes.Equal(before, after) || digest != w.policy
+	moved := !bytes.Equal(before, after) || !w.askedUnder(j.policy)
 	return moved && slices.Equal(detail.Rules(j.decision), detail.Rules(w.Decision))
 }
 
@@ -161,7 +196,7 @@ func load(tx *store.Tx, r receipt.Receipt, now time.Time) (Waiting, bool, error)
 	d, err := detail.Parse(row.DetailBody)
 	w := Waiting{
 		ID: r.ID, Door: Door(row.Door), Client: row.Client, Session: d.Conversation, Workspace: d.Facts.Env.Workspace,
-		Action: d.Action, Masked: d.Masked, Decision: d.Decision, AskedAt: r.IssuedAt, Left: max(r.ExpiresAt.Sub(now), 0),
+		Action: d.Action, Masked: d.ActionMasked(), Decision: d.Decision, AskedAt: r.IssuedAt, Left: max(r.ExpiresAt.Sub(now), 0),
 		receipt: r, stored: d, policy: row.Policy,
 	}
 	if d.Content != nil {

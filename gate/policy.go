@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/bounded"
@@ -39,7 +40,8 @@ func (g *Gate) Policy(cwd string) (*policy.Policy, error) {
 }
 
 // Trust records that a person trusts a repository's layer, from [policy.Policy.Layers],
-// to loosen the policy. Trust covers that exact text in that file, on this machine.
+// to loosen the policy. Trust covers that exact text in that file, in any of the repository's
+// worktrees, on this machine.
 func (g *Gate) Trust(ctx context.Context, layer policy.Layer) error {
 	if !layer.Repository {
 		return errors.New("only a repository's policy needs to be trusted")
@@ -53,13 +55,29 @@ func (g *Gate) Trust(ctx context.Context, layer policy.Layer) error {
 	if err != nil {
 		return err
 	}
-	return touch(g.trustMarker(layer))
+	return touch(g.trustMarker(inMainFolder(layer)))
 }
 
 // trustMarker is the file whose presence says that layer is trusted. It is not in
 // the store, so that Check can see it without opening one.
 func (g *Gate) trustMarker(layer policy.Layer) string {
 	return filepath.Join(g.cfg.Dirs.Trusted(), ledger.Digest([]byte(layer.Name+"\x00"+layer.Text)))
+}
+
+// inMainFolder returns a linked worktree's layer as if it were in the repository's main folder.
+func inMainFolder(layer policy.Layer) policy.Layer {
+	if main := facts.MainFolder(filepath.ToSlash(filepath.Dir(layer.Name))); main != "" {
+		layer.Name = filepath.Join(main, repositoryPolicy)
+	}
+	return layer
+}
+
+func (g *Gate) trusts(layer policy.Layer) bool {
+	_, err := os.Stat(g.trustMarker(layer))
+	if err != nil {
+		_, err = os.Stat(g.trustMarker(inMainFolder(layer)))
+	}
+	return err == nil
 }
 
 // loadPolicy also notes in env whether the workspace's file is trusted.
@@ -72,8 +90,8 @@ func (g *Gate) loadPolicy(env *assess.Env) (*loadedPolicy, error) {
 		return nil, err
 	}
 	if last := len(layers) - 1; last >= 0 && layers[last].Repository {
-		_, err := os.Stat(g.trustMarker(layers[last]))
-		layers[last].Trusted, env.TrustedPolicy = err == nil, err == nil
+		env.TrustedPolicy = g.trusts(layers[last])
+		layers[last].Trusted = env.TrustedPolicy
 	}
 	return g.policies.load(layers)
 }

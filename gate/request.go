@@ -57,8 +57,9 @@ type Request struct {
 	Client string
 	// Conversation and CallID identify the call, if the door can. Once a call is
 	// released, a second delivery of it gets the same answer, until its outcome is
-	// recorded. So they must not be values that a new call could repeat.
-	// [Gate.FinishCall] needs a Conversation.
+	// recorded. At DoorHook, where a host may use an id again, that holds for 10 seconds;
+	// elsewhere they must not be values that a new call could repeat.
+	// [Gate.FinishCall] needs a Conversation, and an approval is bound to it.
 	Conversation string
 	CallID       string
 	// OverHTTP says that the caller came over the network, where an answer to

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -45,16 +46,17 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 		return Result{}, fmt.Errorf("gate: unknown door %q", req.Door)
 	}
 	paused := !g.PausedUntil().IsZero()
-	j, err := g.prepare(req.Action, g.opts.Blind)
-	if err != nil && j != nil && paused {
-		j.policy, err = g.policies.load(nil)
-	}
+	j, err := g.prepareDespiteFaults(req.Action, g.opts.Blind)
 	if err == nil {
 		g.startOpening() // in a new process, that takes as long as judging does
 		err = g.judge(ctx, j, req.Conversation)
 	}
 	if err != nil {
 		return Result{}, err
+	}
+	var refusal error // for want of a policy; it is recorded like any other
+	if !paused {
+		refusal = j.heedFault()
 	}
 	if req.Via != nil {
 		j = j.orStricter(*req.Via)
@@ -73,9 +75,12 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 	}
 	if err := g.write(ctx, s.recordAndIndex); err != nil {
 		if !paused {
-			return Result{}, fmt.Errorf("the decision could not be recorded, so the action is not allowed: %w", err)
+			return Result{}, errors.Join(refusal, fmt.Errorf("the decision could not be recorded, so the action is not allowed: %w", err))
 		}
 		s.result = unrecorded
+	}
+	if refusal != nil {
+		return Result{}, refusal
 	}
 	if s.notify && s.result.Receipt != nil {
 		notify(j.policy.Policy, s.result)
@@ -88,7 +93,7 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 
 // newSubmission does all that can be done before the store is locked.
 func newSubmission(j *judgement, req Request, paused bool) (s *submission, err error) {
-	s = &submission{judgement: j, req: req, stored: detail.New(j.action, j.facts, j.decision, req.Conversation)}
+	s = &submission{judgement: j, req: req, stored: j.detail(req.Conversation)}
 	s.result.Decision = detail.Mask(j.action, j.decision)
 	s.result.Paused = paused && j.decision.Verdict != assess.Allow && !tampers(j.decision) && !req.declined()
 	s.result.Released = s.result.Paused || j.decision.Verdict == assess.Allow && !req.declined()

@@ -1,7 +1,7 @@
 // Package receipt binds a confirmation to one plan and lets it be used once.
 //
 // A receipt is missing, active or consumed, and nothing else; approval and expiry
-// are attributes. Only the newest receipt of a plan can be live. A receipt
+// are attributes. Of the receipts that one session has for a plan, only the newest can be live. A receipt
 // leaves the active state by one conditional update, so it is consumed at most
 // once however many processes race for it (TestProcessesRace in package gate).
 //

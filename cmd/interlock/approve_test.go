@@ -20,14 +20,15 @@ import (
 // An approvalDesk is a project with unsaved work, an agent behind a hook, and a person.
 type approvalDesk struct {
 	*testkit.Project
-	t      *testing.T
-	binary string
-	calls  int
+	t       *testing.T
+	binary  string
+	calls   int
+	session string
 }
 
 func newApprovalDesk(t *testing.T) *approvalDesk {
 	t.Parallel()
-	d := &approvalDesk{Project: testkit.NewProject(t), t: t, binary: testkit.Binary(t)}
+	d := &approvalDesk{Project: testkit.NewProject(t), t: t, binary: testkit.Binary(t), session: "s"}
 	d.Write("src/app.js", "let n = 1\n")
 	d.Write("notes.txt", "mine\n")
 	return d
@@ -38,7 +39,7 @@ func (d *approvalDesk) agent(command string, passes bool) {
 	d.t.Helper()
 	d.calls++
 	payload, _ := json.Marshal(map[string]any{
-		"hook_event_name": "PreToolUse", "session_id": "s", "tool_use_id": fmt.Sprint(d.calls), "cwd": d.Dir,
+		"hook_event_name": "PreToolUse", "session_id": d.session, "tool_use_id": fmt.Sprint(d.calls), "cwd": d.Dir,
 		"tool_name": "Bash", "tool_input": map[string]string{"command": command},
 	})
 	cmd := d.Command(d.binary, "hook", "claude")
@@ -181,7 +182,7 @@ func TestTrustCoversOneText(t *testing.T) {
 
 func TestOnlyAPerson(t *testing.T) {
 	d := newApprovalDesk(t)
-	for _, args := range [][]string{{"approve"}, {"deny", "abcd"}, {"pause", "1m"}, {"resume"}, {"policy", "trust"}} {
+	for _, args := range [][]string{{"approve"}, {"deny", "abcd"}, {"away", "1h"}, {"pause", "1m"}, {"resume"}, {"policy", "trust"}} {
 		piped := d.Command(d.binary, args...)
 		piped.Stdin = strings.NewReader("y\n")
 		if out, err := piped.CombinedOutput(); err == nil || !strings.Contains(string(out), "no terminal") {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -63,38 +64,53 @@ type approver struct {
 }
 
 func approveCommand(a *app) *cobra.Command {
-	var always, watch bool
+	var always, watch, list, asJSON bool
+	answer := a.forPerson(func(cmd *cobra.Command, args []string, g *gate.Gate, terminal *person.Terminal) error {
+		p := &approver{gate: g, terminal: terminal, screen: cmd.ErrOrStderr(), out: cmd.OutOrStdout()}
+		if always {
+			dirs, err := home.Find(a.dataDir)
+			if err != nil {
+				return err
+			}
+			p.policyFile = dirs.Policy()
+		}
+		switch {
+		case len(args) == 0:
+			return p.askAll(cmd.Context(), watch)
+		case watch:
+			return usagef("--watch takes no id")
+		}
+		return p.ask(cmd.Context(), args[0], "")
+	})
 	cmd := &cobra.Command{
 		Use:   "approve [ID]",
 		Short: "See what is waiting for you, and answer with one key",
-		Long: `Shows each request of the last 24 hours that has no answer, newest first, with what
-it would lose now. y approves it, n denies it and s skips it.
+		Long: `Shows each request that has no answer, newest first, with what it would lose now.
+y approves it, n denies it, s skips it, d shows the diff of what would be lost, and
+r refuses all that its session has waiting.
 
-An approval lets that action through once, when the agent tries it again, and
+An approval lets that action through once, when that agent tries it again, and
 lapses if the work at stake changes. Only a person at a terminal can give one.`,
 		Example: `  interlock approve            go through what is waiting
   interlock approve 3f9a1c2e   one request, by its id or the end of it
+  interlock approve --list     only list what is waiting; needs no terminal
   interlock approve --always   and do not ask about it again in that project
   interlock approve --watch    stay, and ring when a request comes`,
 		Args: optionalArgument("the id of a request"),
-		RunE: a.forPerson(func(cmd *cobra.Command, args []string, g *gate.Gate, terminal *person.Terminal) error {
-			p := &approver{gate: g, terminal: terminal, screen: cmd.ErrOrStderr(), out: cmd.OutOrStdout()}
-			if always {
-				dirs, err := home.Find(a.dataDir)
-				if err != nil {
-					return err
-				}
-				p.policyFile = dirs.Policy()
-			}
+		RunE: func(cmd *cobra.Command, args []string) error {
 			switch {
-			case len(args) == 0:
-				return p.askAll(cmd.Context(), watch)
-			case watch:
-				return usagef("--watch takes no id")
+			case list && (always || watch || len(args) > 0):
+				return usagef("--list only lists: it takes no id, --always or --watch")
+			case list:
+				return a.listWaiting(cmd, asJSON)
+			case asJSON:
+				return usagef("--json goes with --list")
 			}
-			return p.ask(cmd.Context(), args[0], "")
-		}),
+			return answer(cmd, args)
+		},
 	}
+	cmd.Flags().BoolVar(&list, "list", false, "list what is waiting, and answer nothing")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "with --list, print one JSON object a line")
 	cmd.Flags().BoolVar(&always, "always", false, "on yes, also add a narrow allow entry for that project to your policy")
 	cmd.Flags().BoolVar(&watch, "watch", false, "keep waiting for requests, and ring the terminal's bell for each")
 	return cmd
@@ -134,7 +150,7 @@ func (p *approver) askAll(ctx context.Context, watch bool) error {
 		}
 		shown[id] = true
 		switch err := p.ask(ctx, id, place); {
-		case errors.Is(err, gate.ErrNotWaiting), watch && errors.As(err, new(*policy.Error)):
+		case errors.Is(err, gate.ErrNotWaiting), errors.As(err, new(*policy.Error)): // another request may be the one that mends it
 			fmt.Fprintln(p.screen, display.Line(err.Error()))
 		case err != nil:
 			return err
@@ -160,16 +176,44 @@ func (p *approver) ask(ctx context.Context, id, place string) error {
 			question = "Approve, now and always?"
 			fmt.Fprintf(p.screen, "Yes also adds this to %s, whatever is at stake next time:\n%s\n",
 				display.Line(p.policyFile), indented(policyfile.Format(allows)))
+			if len(w.Decision.AtStake) > len(losses(w)) {
+				fmt.Fprintln(p.screen, "It still holds if a script that the command runs is changed.")
+			}
 		}
 	}
 
-	switch answer, err := p.terminal.Choose(ctx, question+" (s skips) [y/n] ", "yes", "no", "skip"); answer {
+	pending, err := p.gate.Pending(ctx)
+	if err != nil {
+		return err
+	}
+	fromSession := ofSession(pending, w.Session)
+	switch answer, err := p.choose(ctx, w, question, len(fromSession)); answer {
 	case "yes":
 		return p.approve(ctx, w, allows)
 	case "no":
 		return denyRequest(ctx, p.gate, w, p.out)
+	case "refuse all":
+		return denyAll(ctx, p.gate, fromSession, p.out)
 	default:
 		return err
+	}
+}
+
+// choose waits for an answer to w, one of so many that its session has waiting. It shows the diff on request.
+func (p *approver) choose(ctx context.Context, w gate.Waiting, question string, inSession int) (string, error) {
+	answers, keys := []string{"yes", "no", "skip"}, []string{"s skips"}
+	if len(losses(w)) > 0 {
+		answers, keys = append(answers, "diff"), append(keys, "d shows the diff")
+	}
+	if inSession > 1 {
+		answers, keys = append(answers, "refuse all"), append(keys, fmt.Sprintf("r refuses all %d of this session's", inSession))
+	}
+	for {
+		answer, err := p.terminal.Choose(ctx, question+" ("+strings.Join(keys, ", ")+") [y/n] ", answers...)
+		if answer != "diff" {
+			return answer, err
+		}
+		p.showLoss(ctx, w)
 	}
 }
 
@@ -182,35 +226,9 @@ func (p *approver) approve(ctx context.Context, w gate.Waiting, allows []policy.
 		fmt.Fprintf(p.out, "Approved %s. It can run once, until %s: have the agent try it again.\n", requestID(w), clockTime(until))
 		return nil
 	}
-	if err := policyfile.AddAllow(p.policyFile, allows); err != nil {
-		return fmt.Errorf("approved once, but the entry was not saved: %w", err)
+	if err := p.gate.Allow(ctx, allows); err != nil {
+		return fmt.Errorf("approved once, but adding to %s failed: %w", p.policyFile, err)
 	}
 	fmt.Fprintf(p.out, "Approved %s, and added the entry to %s: have the agent try it again.\n", requestID(w), display.Line(p.policyFile))
 	return nil
-}
-
-func denyCommand(a *app) *cobra.Command {
-	return &cobra.Command{
-		Use:   "deny ID",
-		Short: "Refuse a waiting request, or take back an approval",
-		Long: `Voids the request's receipt. For an hour the same action on the same state is
-refused without asking you again. 'interlock approve ID' takes a denial back.`,
-		Example: "  interlock deny 3f9a1c2e",
-		Args:    oneArgument("the id of a request, which 'interlock approve' and 'interlock log' show"),
-		RunE: a.forPerson(func(cmd *cobra.Command, args []string, g *gate.Gate, _ *person.Terminal) error {
-			w, err := g.Review(cmd.Context(), args[0])
-			if err != nil {
-				return err
-			}
-			return denyRequest(cmd.Context(), g, w, cmd.OutOrStdout())
-		}),
-	}
-}
-
-func denyRequest(ctx context.Context, g *gate.Gate, w gate.Waiting, out io.Writer) error {
-	until, err := g.Deny(ctx, w)
-	if err == nil {
-		fmt.Fprintf(out, "Denied %s. You will not be asked about it again before %s.\n", requestID(w), clockTime(until))
-	}
-	return err
 }

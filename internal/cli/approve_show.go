@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -25,7 +26,7 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 	if w.Left > 0 {
 		left = roughly(w.Left) + " left"
 	}
-	about := []string{"from " + display.Line(cmp.Or(w.Client, string(w.Door))), "asked " + roughly(time.Since(w.AskedAt)) + " ago", left}
+	about := []string{"from " + asker(w), "asked " + roughly(time.Since(w.AskedAt)) + " ago", left}
 	if place != "" {
 		about = append(about, place)
 	}
@@ -33,12 +34,13 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 	fmt.Fprintf(out, "%s\n\n", paint.Paint(display.Cyan, indented(actionText(w))))
 	fmt.Fprintf(out, "in %s\n", display.Line(cmp.Or(w.Action.Cwd, w.Workspace, "an unknown folder")))
 	printDecision(out, w.Decision)
-	for i, item := range w.Decision.AtStake {
+	items := losses(w)
+	for i, item := range items {
 		if i == 0 {
 			fmt.Fprintln(out, "at stake:")
 		}
 		if i == maxStakesShown {
-			fmt.Fprintf(out, "  and %d more\n", len(w.Decision.AtStake)-i)
+			fmt.Fprintf(out, "  and %d more\n", len(items)-i)
 			break
 		}
 		fmt.Fprintf(out, "  %-11s %s\n", item.Kind, display.Line(stakeText(item, w.Workspace)))
@@ -47,6 +49,11 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 		fmt.Fprintln(out, paint.Paint(display.Yellow, "The work at stake or the policy has changed since it was asked. This is how it stands now."))
 	}
 	fmt.Fprintln(out)
+}
+
+// losses leaves out what is only bound to the approval, such as a script that was read.
+func losses(w gate.Waiting) []assess.Item {
+	return slices.DeleteFunc(slices.Clone(w.Decision.AtStake), func(i assess.Item) bool { return i.Kind == assess.ItemContent })
 }
 
 // requestID is the random end of the receipt's id, which the commands accept for the whole.

@@ -23,6 +23,26 @@ func (tx *Tx) NewestReceipt(planHash string) (receipt.Receipt, error) {
 	return tx.oneReceipt("plan_hash = $1 ORDER BY place DESC LIMIT 1", planHash)
 }
 
+// NewestReceiptFor is NewestReceipt among those issued to the conversation. If it has
+// none, it is among those issued to no conversation, as all were in format 1.
+func (tx *Tx) NewestReceiptFor(planHash, conversation string) (receipt.Receipt, error) {
+	r, err := tx.oneReceipt("plan_hash = $1 AND conversation = $2 ORDER BY place DESC LIMIT 1", planHash, conversationKey(conversation))
+	if err == nil && r.State == receipt.Missing && conversation != "" {
+		return tx.NewestReceiptFor(planHash, "")
+	}
+	return r, err
+}
+
+// AssignReceipt notes the conversation that a receipt is issued to.
+func (tx *Tx) AssignReceipt(id, conversation string) error {
+	return tx.command("UPDATE receipts SET conversation = $2 WHERE id = $1", id, conversationKey(conversation))
+}
+
+// ApprovedReceipts returns, in a write, the plan's receipts that are approved and live, oldest first.
+func (tx *Tx) ApprovedReceipts(planHash string) ([]receipt.Receipt, error) {
+	return tx.receipts("plan_hash = $1 AND state = 'active' AND approved = 1 AND expires_at > $2 ORDER BY place", planHash, millis(tx.now))
+}
+
 // ReceiptsSince returns the receipts issued from the given time on, newest first.
 func (tx *Tx) ReceiptsSince(t time.Time) ([]receipt.Receipt, error) {
 	// An id starts with its time of issue, so the primary key finds them.

@@ -106,7 +106,7 @@ func (s Story) scope() policy.Allow {
 		return policy.Allow{}
 	}
 	d, workspace := s.Decision, s.Decision.Facts.Env.Workspace
-	if allows, err := policyfile.Narrow(d.Action, d.Decision, workspace, d.Masked); err == nil && len(allows) == 1 {
+	if allows, err := policyfile.Narrow(d.Action, d.Decision, workspace, d.ActionMasked()); err == nil && len(allows) == 1 {
 		return allows[0]
 	}
 	return policy.Allow{Project: workspace, Server: d.Action.Server, Tool: d.Action.Tool}

@@ -93,7 +93,7 @@ func TestEveryKindOfTamperingIsCaught(t *testing.T) {
 		"approve a receipt":        {run("UPDATE receipts SET approved = 1" + waiting), 9, "nobody approved"},
 		"point it at another plan": {run("UPDATE receipts SET plan_hash = 'plan_0'" + waiting), 9, "changed"},
 		"delete a receipt":         {run("DELETE FROM receipts" + waiting), 9, "deleted"},
-		"forge a receipt": {run(`INSERT INTO receipts SELECT 'gr_0', plan_hash, nonce, state, entry, issued_at, expires_at, 1, 0, '', place
+		"forge a receipt": {run(`INSERT INTO receipts SELECT 'gr_0', plan_hash, nonce, state, entry, issued_at, expires_at, 1, 0, '', place, conversation
 			FROM receipts` + waiting), 0, "never issued"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -34,7 +34,12 @@ type Decision struct {
 	Binding string `json:"binding,omitempty"`
 	// Masked says that Action or Facts differ from what was assessed.
 	Masked bool `json:"masked,omitempty"`
+	// ExactAction says that, although Masked is set, Action is what was assessed.
+	ExactAction bool `json:"exact_action,omitempty"`
 }
+
+// ActionMasked reports whether Action may differ from what was assessed.
+func (d Decision) ActionMasked() bool { return d.Masked && !d.ExactAction }
 
 // Content describes text that is not stored.
 type Content struct {
@@ -64,8 +69,10 @@ func New(a assess.Action, f assess.Facts, d assess.Decision, conversation string
 	// A person may have to approve the other calls, and must see all of them.
 	m.dropContent = d.Verdict == assess.Allow
 	stored.Action = m.action(a)
+	actionMasked := m.changed || stored.Content != nil
 	stored.Facts = m.facts(f)
-	stored.Masked = m.changed || stored.Content != nil
+	stored.Masked = m.changed || actionMasked
+	stored.ExactAction = stored.Masked && !actionMasked
 	return stored
 }
 
