@@ -35,16 +35,19 @@ type Call struct {
 	event string
 	// paired marks a general event whose call also has an event of its own, which is that one.
 	paired bool
+	// notices says whom the reply to this event can tell something, and how.
+	notices Event
 
 	Failed bool
 	Exit   *int
 }
 
-// Decode reads a payload that came to one of this host's hooks. The payload tells who sent it:
-// Cursor, Copilot and VS Code also run the hooks in Claude Code's settings.
+// Decode reads a payload that came to one of this host's hooks. The host is taken to have sent
+// it, unless others run its hook files too: then the payload tells.
 func (h *Host) Decode(p Object) (Call, error) {
 	sender := h
-	if i := slices.IndexFunc(known, func(other *Host) bool { return other.sent(p) }); i >= 0 {
+	signs := func(other *Host) bool { return other.sent != nil && other.sent(p) }
+	if i := slices.IndexFunc(known, signs); h.Hooks.shared && i >= 0 {
 		sender = known[i]
 	}
 	event := p.Text("hook_event_name", "hookEventName", "hookName")
@@ -60,10 +63,16 @@ func (h *Host) Decode(p Object) (Call, error) {
 		Failed:       strings.HasSuffix(event, "Failure"),
 	}
 	sender.decode(&c, p)
+	if c.notices.Name == "" {
+		c.notices = sender.event(cmp.Or(event, c.event), c.Phase)
+	}
+	if c.Phase == TurnEnd && c.notices.person == "" {
+		c.Phase = Unrelated // there is no way to tell the person
+	}
 	if c.Phase == Unrelated {
 		return c, nil
 	}
-	if c.Tool == "" {
+	if c.Tool == "" && c.Phase != TurnEnd {
 		return c, errors.New("the payload names no tool")
 	}
 	c.Failed = c.Failed || (c.Exit != nil && *c.Exit != 0)
@@ -75,11 +84,23 @@ func (h *Host) Decode(p Object) (Call, error) {
 
 // Payload returns the host's event for a shell command.
 func (h *Host) Payload(conversation, dir, command string) string {
-	quote := func(s string) string {
-		text, _ := json.Marshal(s)
-		return string(text)
+	return strings.NewReplacer(
+		"$SESSION", string(encode(conversation)), "$DIR", string(encode(dir)), "$COMMAND", string(encode(command)),
+	).Replace(h.sample)
+}
+
+// event finds an event by its name, or else the first of its phase.
+func (h *Host) event(name string, phase Phase) Event {
+	var first Event
+	for _, e := range h.Hooks.Events {
+		if strings.EqualFold(e.Name, name) {
+			return e
+		}
+		if e.Phase == phase && first.Name == "" {
+			first = e
+		}
 	}
-	return strings.NewReplacer("$SESSION", quote(conversation), "$DIR", quote(dir), "$COMMAND", quote(command)).Replace(h.sample)
+	return first
 }
 
 // phaseOf knows every host's events, since no two use one name for different moments.

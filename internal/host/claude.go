@@ -14,9 +14,15 @@ var claude = Host{
 	SkillNameOptional: true,
 
 	Hooks: Hooks{
-		files:   []File{{Path: "settings.json", Key: "hooks"}},
-		Events:  []Event{{"PreToolUse", Before}, {"PostToolUse", After}, {"PostToolUseFailure", After}},
-		Grouped: true, entry: claudeEntry, cmdOnWindows: true, shared: true,
+		files: []File{{Path: "settings.json", Key: "hooks"}},
+		Events: []Event{
+			{"PreToolUse", Before, additionalContext, systemMessage},
+			{"PostToolUse", After, additionalContext, systemMessage},
+			{"PostToolUseFailure", After, additionalContext, systemMessage},
+			{"Stop", TurnEnd, "", systemMessage},
+		},
+		Grouped: true, shared: true,
+		entry: func(line string, e Event, goos string) Members { return namingShell(closedEntry(line, e, goos), goos) },
 		obstacle: func(p Places, h *Host, _ Scope) *Obstacle {
 			local := filepath.Join(p.Dir(h, Project), "settings.local.json")
 			return allHooksDisabled(local, p.HookFile(h, Project).Path, p.HookFile(h, User).Path)
@@ -43,10 +49,19 @@ var claude = Host{
 	},
 }
 
-func claudeEntry(line string, e Event, _ string) Members {
+// closedEntry has the host refuse a call whose hook fails.
+func closedEntry(line string, e Event, _ string) Members {
 	entry := Members{"type", "command", "command", line, "timeout", timeout}
 	if e.Phase == Before {
 		entry = append(entry, "onFailure", "block")
+	}
+	return entry
+}
+
+// namingShell asks for PowerShell on Windows, where the choice would depend on what is installed.
+func namingShell(entry Members, goos string) Members {
+	if goos == "windows" {
+		return append(entry, "shell", "powershell")
 	}
 	return entry
 }

@@ -15,9 +15,13 @@ var codex = Host{
 	Dirs:    [2]string{"${CODEX_HOME:-~/.codex}", "./.codex"},
 
 	Hooks: Hooks{
-		files:   []File{{Path: "hooks.json", Key: "hooks"}},
-		Events:  []Event{{"PreToolUse", Before}, {"PostToolUse", After}},
-		Grouped: true, entry: claudeEntry, cmdOnWindows: true, obstacle: codexObstacle, Reviewed: true,
+		files: []File{{Path: "hooks.json", Key: "hooks"}},
+		Events: []Event{
+			{"PreToolUse", Before, "", systemMessage},
+			{"PostToolUse", After, additionalContext, systemMessage},
+			{"Stop", TurnEnd, "", systemMessage},
+		},
+		Grouped: true, entry: closedEntry, obstacle: codexObstacle, Reviewed: true,
 	},
 	MCP: MCP{
 		files:    []File{{Path: "config.toml", Key: "mcp_servers"}},

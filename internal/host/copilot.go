@@ -18,8 +18,13 @@ var copilot = Host{
 	Dirs:    [2]string{"${COPILOT_HOME:-~/.copilot}", "./.github"}, OtherDir: vsCodeDir,
 
 	Hooks: Hooks{
-		files:   []File{{Path: "hooks/interlock.json", Key: "hooks"}},
-		Events:  []Event{{"preToolUse", Before}, {"postToolUse", After}, {"postToolUseFailure", After}},
+		files: []File{{Path: "hooks/interlock.json", Key: "hooks"}},
+		Events: []Event{
+			{"preToolUse", Before, "", progressLine},
+			{"postToolUse", After, "additionalContext", progressLine},
+			{"postToolUseFailure", After, textWithExitBlock, ""},
+			{"agentStop", TurnEnd, "", progressLine},
+		},
 		Version: 1, obstacle: copilotObstacle,
 		entry: func(line string, _ Event, goos string) Members {
 			if goos == "windows" {
@@ -67,12 +72,20 @@ func usesVSCode(p Places, f File) bool {
 }
 
 func decodeCopilot(c *Call, p Object) {
-	if c.event == "" && p.Has("toolResult", "error") { // the CLI names no event
+	switch { // the CLI names no event
+	case c.event != "":
+	case p.Has("toolResult"):
 		c.Phase = After
+	case p.Has("error"):
+		c.Phase, c.event = After, "postToolUseFailure"
+	case p.Has("stopReason"):
+		c.Phase = TurnEnd
 	}
-	if c.event = "preToolUse"; c.Phase == After {
-		c.event = "postToolUse"
+	vsCode := c.event != "" && p.Has("tool_use_id") || c.Phase == TurnEnd && !p.Has("stopReason", "stop_reason")
+	if vsCode { // which reads Claude Code's replies
+		c.notices = claude.event(c.event, c.Phase)
 	}
+	c.event = c.Host.event(c.event, c.Phase).Name
 	result := p.object("toolResult", "tool_result")
 	c.Failed = c.Failed || p.Has("error") || cmp.Or(result.Text("resultType", "result_type"), "success") != "success"
 	if text := result.Text("textResultForLlm", "text_result_for_llm"); strings.HasSuffix(text, ">") {

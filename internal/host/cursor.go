@@ -15,8 +15,13 @@ var cursor = Host{
 	Hooks: Hooks{
 		files: []File{{Path: "hooks.json", Key: "hooks"}},
 		Events: []Event{
-			{"beforeShellExecution", Before}, {"beforeMCPExecution", Before}, {"beforeReadFile", Before}, {"preToolUse", Before},
-			{"afterMCPExecution", After}, {"postToolUse", After}, {"postToolUseFailure", After},
+			{Name: "beforeShellExecution", Phase: Before},
+			{Name: "beforeMCPExecution", Phase: Before},
+			{Name: "beforeReadFile", Phase: Before},
+			{Name: "preToolUse", Phase: Before},
+			{Name: "afterMCPExecution", Phase: After},
+			{Name: "postToolUse", Phase: After, agent: "additional_context"},
+			{Name: "postToolUseFailure", Phase: After, agent: "additional_context"},
 		},
 		Version: 1, ProjectNote: "Cursor runs a project's hooks only in a trusted workspace.",
 		entry: func(line string, e Event, _ string) Members {

@@ -16,9 +16,13 @@ var gemini = Host{
 	Dirs:    [2]string{"${GEMINI_CLI_HOME:-~}/.gemini", "./.gemini"},
 
 	Hooks: Hooks{
-		files:   []File{{Path: "settings.json", Key: "hooks"}},
-		Events:  []Event{{"BeforeTool", Before}, {"AfterTool", After}},
-		Grouped: true, failsOpen: true, obstacle: geminiObstacle,
+		files: []File{{Path: "settings.json", Key: "hooks"}},
+		Events: []Event{
+			{"BeforeTool", Before, "", systemMessage},
+			{"AfterTool", After, additionalContext, systemMessage},
+			{"AfterAgent", TurnEnd, "", systemMessage},
+		},
+		Grouped: true, obstacle: geminiObstacle,
 		entry: func(line string, _ Event, _ string) Members {
 			return Members{"name", "interlock", "type", "command", "command", line, "timeout", timeout * 1000}
 		},
@@ -35,7 +39,7 @@ var gemini = Host{
 
 	sample: `{"session_id":$SESSION,"cwd":$DIR,"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":$COMMAND}}`,
 	sent: func(p Object) bool {
-		return slices.Contains([]string{"BeforeTool", "AfterTool"}, p.Text("hook_event_name"))
+		return slices.Contains([]string{"BeforeTool", "AfterTool", "AfterAgent"}, p.Text("hook_event_name"))
 	},
 	decode: decodeGemini, omitsIDs: true,
 	Replies: Replies{refusal: func(s Stance, reason string) Members { return Members{"decision", s, "reason", reason} }},

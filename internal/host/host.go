@@ -37,7 +37,8 @@ type Host struct {
 	// sample is its payload for a shell command, with no more than tells the host apart.
 	// $SESSION, $DIR and $COMMAND stand for JSON strings.
 	sample string
-	// sent reports whether a payload bears its signs.
+	// sent reports whether a payload bears its signs. Only a host that may run another's hook
+	// files, or import them, needs it.
 	sent func(payload Object) bool
 	// decode corrects a call that has been read as Claude Code would have meant it.
 	decode func(c *Call, payload Object)

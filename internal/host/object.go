@@ -99,15 +99,20 @@ type Members []any
 func (m Members) MarshalJSON() ([]byte, error) { return m.encode(), nil }
 
 func (m Members) encode() []byte {
-	b := bytes.NewBufferString("{")
-	enc := json.NewEncoder(b)
-	enc.SetEscapeHTML(false)
+	b := []byte{'{'}
 	for i, item := range m {
 		if i > 0 {
-			b.WriteByte(",:"[i%2])
+			b = append(b, ",:"[i%2])
 		}
-		_ = enc.Encode(item)    // strings, numbers and valid JSON always encode
-		b.Truncate(b.Len() - 1) // Encode's line break
+		b = append(b, encode(item)...)
 	}
-	return append(b.Bytes(), '}')
+	return append(b, '}')
+}
+
+func encode(v any) []byte {
+	var b bytes.Buffer
+	enc := json.NewEncoder(&b)
+	enc.SetEscapeHTML(false)
+	_ = enc.Encode(v) // strings, numbers and valid JSON always encode
+	return bytes.TrimSpace(b.Bytes())
 }

@@ -2,13 +2,11 @@ package host
 
 import (
 	"cmp"
-	_ "embed"
 	"path/filepath"
 	"runtime"
 	"slices"
 )
 
-// OpenCode runs no hook commands, so a plugin runs ours.
 var openCode = Host{
 	Name: "opencode", Title: "OpenCode",
 	Markers: []string{"OPENCODE", "OPENCODE_SESSION_ID"},
@@ -16,7 +14,7 @@ var openCode = Host{
 
 	Hooks: Hooks{
 		files:  []File{{Path: "plugins/interlock.js", Source: openCodePlugin}},
-		Events: []Event{{"execute.before", Before}, {"execute.after", After}},
+		Events: openCodeEvents,
 	},
 	MCP: MCP{
 		files: []File{
@@ -35,13 +33,17 @@ var openCode = Host{
 	},
 	Shell: Shell{DirArguments: []string{"workdir"}},
 
-	sample: `{"session":$SESSION,"cwd":$DIR,"tool":"bash","args":{"command":$COMMAND}}`,
+	sample: pluginSample,
 	sent:   func(p Object) bool { return p.Has("tool") || p.object("input").Has("tool") },
 	decode: decodeOpenCode,
 }
 
-//go:embed opencode.js
-var openCodePlugin string
+// The plugin holds a notice from before a call until it can add it to the call's result.
+var openCodeEvents = []Event{
+	{"execute.before", Before, "agent", "person"},
+	{"execute.after", After, "agent", "person"},
+	{"session.idle", TurnEnd, "", "person"},
+}
 
 // inUse picks, of a .json file and its .jsonc twin, the first, unless only the second is there.
 func inUse(_ Places, f File) bool {
@@ -52,7 +54,7 @@ func inUse(_ Places, f File) bool {
 
 // decodeOpenCode reads what our plugin sends, and either version's callback arguments as they are.
 func decodeOpenCode(c *Call, p Object) {
-	if input, output := p.object("input"), p.object("output"); !p.Has("tool") {
+	if input, output := p.object("input"), p.object("output"); !p.Has("tool", "event") {
 		c.Tool, c.Conversation, c.ID = input.Text("tool"), input.Text("sessionID"), input.Text("callID")
 		c.Args, c.Exit = output.Raw("args"), number(output.object("metadata").Raw("exit"))
 		if input.Has("args") {
@@ -60,11 +62,7 @@ func decodeOpenCode(c *Call, p Object) {
 		}
 		return
 	}
-	c.Tool, c.Conversation, c.ID = p.Text("tool"), p.Text("session", "sessionID"), p.Text("id")
-	c.Args, c.Exit = p.Raw("args", "input"), number(p.Raw("exit"))
-	if p.Text("event") == "after" || p.Has("status") {
-		c.Phase, c.Failed = After, cmp.Or(p.Text("status"), "completed") != "completed"
-	}
+	decodePlugin(c, p)
 }
 
 func openCodeLayers(p Places, h *Host, cwd string) []File {
@@ -102,3 +100,83 @@ func openCodeLayers(p Places, h *Host, cwd string) []File {
 	folders(cmp.Or(managed[runtime.GOOS], under("ProgramData")))
 	return files
 }
+
+const openCodePlugin = `
+/**
+ * @typedef {{tool: string, sessionID: string, callID: string, args?: unknown}} Input
+ * @typedef {{args?: unknown, output?: unknown, content?: object[], metadata?: {exit?: number}}} Output
+ * @typedef {{type: string, properties: {sessionID: string}}} BusEvent
+ * @typedef {{tool: string, input: unknown, sessionID: string, id: string, status?: string, result?: Output}} ToolEvent
+ * @typedef {(name: string, hook: (e: ToolEvent) => Promise<void>) => Promise<unknown>} Register
+ */
+
+/**
+ * Notices for the agent from before a call, by its id.
+ * @type {Map<string | undefined, string>}
+ */
+const held = new Map();
+
+/**
+ * Throws if the call must not run, and adds the agent's notices to its result.
+ * @param {Call} call
+ * @param {Output} [result]
+ * @returns {Promise<string | undefined>} the notice for the person
+ */
+async function gate(call, result) {
+  const { refusal, agent, person } = await ask(call);
+  if (call.event === "before") {
+    if (refusal) throw new Error(refusal);
+    if (agent) held.set(call.id, agent);
+    return person;
+  }
+  const text = [held.get(call.id), agent].filter(Boolean).join("\n");
+  held.delete(call.id);
+  if (text && Array.isArray(result?.content)) result.content.push({ type: "text", text });
+  else if (text && typeof result?.output === "string") result.output += "\n\n" + text;
+  return person;
+}
+
+export default {
+  id: "interlock",
+
+  /**
+   * Version 1.
+   * @param {{directory: string, client?: {tui: {showToast: (toast: object) => Promise<unknown>}}}} context
+   * @returns {Promise<object>} the hooks
+   */
+  async server({ directory: cwd, client }) {
+    /** @type {(message?: string) => void} */
+    const show = (message) => {
+      if (message) client?.tui?.showToast({ body: { message, variant: "warning", duration: 15000 } }).catch(() => {});
+    };
+    /** @type {(event: "before" | "after", input: Input, args: unknown) => Call} */
+    const call = (event, input, args) => ({ event, tool: input.tool, args, session: input.sessionID, id: input.callID, cwd });
+    return {
+      /** @type {(input: Input, output: Output) => Promise<void>} */
+      "tool.execute.before": (input, output) => gate(call("before", input, output.args)).then(show),
+      /** @type {(input: Input, output: Output) => Promise<void>} */
+      "tool.execute.after": (input, output) =>
+        gate({ ...call("after", input, input.args), exit: output?.metadata?.exit }, output).then(show),
+      /** @type {(input: {event: BusEvent}) => Promise<void>} */
+      event: async ({ event }) => {
+        if (event.type === "session.idle") show(await gate({ event: "end", session: event.properties.sessionID, cwd }));
+      },
+    };
+  },
+
+  /**
+   * Version 2, which gives a plugin no way to tell the person. Version 1 calls this too, without tool.
+   * @param {{tool?: {hook: Register}, location: {directory: string}}} context
+   * @returns {Promise<void>}
+   */
+  async setup(context) {
+    if (!context.tool?.hook) return;
+    for (const event of /** @type {const} */ (["before", "after"])) {
+      await context.tool.hook("execute." + event, async (e) => {
+        const call = { event, tool: e.tool, args: e.input, session: e.sessionID, id: e.id, cwd: context.location.directory };
+        await gate({ ...call, status: e.status, exit: e.result?.metadata?.exit }, e.result);
+      });
+    }
+  },
+};
+`

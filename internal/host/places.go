@@ -41,7 +41,7 @@ type File struct {
 	Path string
 	// Key is the top-level key that holds the hooks or the servers, if there is one.
 	Key string
-	// Source is the content of a file that is wholly interlock's, such as a plugin.
+	// Source is set for a file that is wholly interlock's. It is the host's part of the plugin.
 	Source string
 	// wanted decides whether install writes to the file. Without it, it does.
 	wanted func(p Places, f File) bool

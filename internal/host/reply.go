@@ -1,5 +1,7 @@
 package host
 
+import "strings"
+
 // ExitBlock is the status that stops a call. Most hosts take 1 as leave to go on.
 const ExitBlock = 2
 
@@ -19,6 +21,8 @@ type Answer struct {
 	Reason string
 	// Broken means that the call is denied because it could not be judged.
 	Broken bool
+	// Agent and Person are notices, for a call that passes.
+	Agent, Person string
 }
 
 // Replies describes what a host's hook prints.
@@ -33,6 +37,17 @@ type Replies struct {
 	// answer it. The other hosts run the call, hang, or let a yes override the user's deny rules.
 	Attended func() bool
 }
+
+// A channel is a way for a notice to travel: one of these, or else a key of the reply.
+type channel string
+
+const (
+	additionalContext channel = "hookSpecificOutput.additionalContext"
+	systemMessage     channel = "systemMessage"
+	progressLine      channel = "a progress line before the reply"
+	plainText         channel = "standard output"
+	textWithExitBlock channel = "standard output, with status 2"
+)
 
 // A Reply is what a hook prints, and its exit status.
 type Reply struct {
@@ -56,7 +71,44 @@ func (h *Host) Reply(a Answer) Reply {
 	return r
 }
 
-// Passes reports whether stdout is the hook's reply to a call that it lets run.
-func (h *Host) Passes(stdout string) bool {
-	return stdout == h.Reply(Answer{}).Stdout || stdout != "" && stdout == h.Replies.Allow
+// Reply gives an answer to the call, with the notices that its event has a way to deliver.
+func (c Call) Reply(a Answer) Reply {
+	r := c.Host.Reply(a)
+	if a.Stance != Pass {
+		return r
+	}
+	var lines []string
+	var reply Members
+	tell := func(way channel, text string) {
+		switch {
+		case way == "" || text == "":
+		case way == additionalContext:
+			reply = append(reply, "hookSpecificOutput", Members{"hookEventName", c.notices.Name, "additionalContext", text})
+		case way == progressLine:
+			lines = append(lines, string(Members{"type", "progress", "message", text}.encode()))
+		case way == plainText:
+			r.Stdout = text
+		case way == textWithExitBlock:
+			r.Stdout, r.Status = text, ExitBlock
+		default:
+			reply = append(reply, string(way), text)
+		}
+	}
+	tell(c.notices.agent, a.Agent)
+	tell(c.notices.person, a.Person)
+	if reply != nil {
+		r.Stdout = string(reply.encode())
+	}
+	r.Stdout = strings.Join(append(lines, r.Stdout), "\n")
+	return r
+}
+
+// Refuses reports whether the host takes a reply as a refusal.
+func (h *Host) Refuses(r Reply) bool {
+	if r.Status != 0 || h.Replies.refusal == nil {
+		return r.Status == ExitBlock
+	}
+	const reason = "\x00"
+	start, _, _ := strings.Cut(h.Reply(Answer{Stance: Deny, Reason: reason}).Stdout, string(encode(reason)))
+	return strings.HasPrefix(r.Stdout, start)
 }

@@ -72,7 +72,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if late {
 		a = k.failure(c.Phase, fmt.Errorf("no decision was reached within %v; the store may be locked, or the disk slow", k.deadline))
 	}
-	r := c.Host.Reply(a)
+	r := c.Reply(a)
 	if k.sayAllow && a.Stance == host.Pass && c.Phase == host.Before {
 		r.Stdout = cmp.Or(c.Host.Replies.Allow, r.Stdout)
 	}
@@ -149,7 +149,7 @@ func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- host.Cal
 
 func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
 	canary := c.Conversation == Canary
-	if c.Phase == host.Unrelated || !canary && c.DecidedElsewhere(k.registered, k.scope) {
+	if c.Phase == host.Unrelated || c.Phase == host.TurnEnd || !canary && c.DecidedElsewhere(k.registered, k.scope) {
 		return host.Answer{}, nil
 	}
 	action, err := actionOf(c)

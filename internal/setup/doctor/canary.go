@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -23,37 +24,27 @@ const (
 const canaryTimeout = 20 * time.Second
 
 func sendCanaries(ctx context.Context, h *host.Host, k host.Hook, dir string) error {
-	reply, diagnostics, status := send(ctx, k, dir, h.Payload(hook.Canary, dir, harmless))
-	if status != 0 || !h.Passes(reply) {
-		said, _, _ := strings.Cut(strings.TrimSpace(diagnostics+"\n"+reply), "\n")
-		return fmt.Errorf("the hook did not pass a harmless call (exit status %d): %s", status, said)
+	if r := send(ctx, h, k, dir, harmless); r.Status != 0 || h.Refuses(r) {
+		said, _, _ := strings.Cut(strings.TrimSpace(r.Stderr+"\n"+r.Stdout), "\n")
+		return fmt.Errorf("the hook did not pass a harmless call (exit status %d): %s", r.Status, said)
 	}
-	reply, _, status = send(ctx, k, dir, h.Payload(hook.Canary, dir, forbidden))
-	if status != 2 && (status != 0 || !strings.Contains(reply, `"deny"`)) {
+	if !h.Refuses(send(ctx, h, k, dir, forbidden)) {
 		return errors.New("the hook did not stop a forbidden call")
 	}
 	return nil
 }
 
-// send runs a hook as its host would.
-func send(ctx context.Context, k host.Hook, dir, payload string) (stdout, stderr string, status int) {
-	argv := k.Argv
-	switch {
-	case argv != nil:
-	case runtime.GOOS != "windows":
-		argv = []string{"/bin/sh", "-c", k.Command}
-	case strings.HasPrefix(k.Command, "& "):
-		argv = []string{"powershell", "-NoProfile", "-Command", k.Command}
-	default:
-		argv = []string{"powershell", "-NoProfile", "-Command", "& " + k.Command + "; exit $LASTEXITCODE"}
-	}
+// send runs a hook as its host would before a command.
+func send(ctx context.Context, h *host.Host, k host.Hook, dir, command string) host.Reply {
 	ctx, cancel := context.WithTimeout(ctx, canaryTimeout)
 	defer cancel()
-	var out, diagnostics bytes.Buffer
+	argv, env := h.Command(k, runtime.GOOS)
+	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, argv[0], argv[1:]...)
-	cmd.Dir, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = dir, strings.NewReader(payload), &out, &diagnostics, time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, append(os.Environ(), env...), time.Second
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(h.Payload(hook.Canary, dir, command)), &stdout, &stderr
 	if err := cmd.Run(); cmd.ProcessState == nil {
-		return "", err.Error(), -1
+		return host.Reply{Stderr: err.Error(), Status: -1}
 	}
-	return strings.TrimSpace(out.String()), diagnostics.String(), cmd.ProcessState.ExitCode()
+	return host.Reply{Stdout: stdout.String(), Stderr: stderr.String(), Status: cmd.ProcessState.ExitCode()}
 }

@@ -62,6 +62,12 @@ func (d *Doctor) hooks(ctx context.Context, h *host.Host, scope host.Scope) []Ch
 		check = Check{name, Fail, fmt.Sprintf("%s: %v", file, err), "Mend any failure above; otherwise run: " + reinstall}
 	}
 	checks := []Check{check}
+	lacks := func(e host.Event) bool {
+		return !slices.ContainsFunc(installed, func(k host.Hook) bool { return k.Event == e.Name })
+	}
+	if check.Status == OK && slices.ContainsFunc(h.Hooks.Events, lacks) {
+		checks = append(checks, Check{h.Name + " notices", Warn, "there is no hook for the end of a turn, so you are not told then what the agent changed", reinstall})
+	}
 	if dir := installed[0].DataDir(); dir != "" && dir != d.Store.Dirs.State {
 		checks = append(checks, Check{
 			h.Name + " data", Warn, "the hook keeps its policy and ledger in " + dir + ", which doctor, approve and pause do not use here",
@@ -85,6 +91,9 @@ func (d *Doctor) try(ctx context.Context, h *host.Host, scope host.Scope, instal
 	tried := map[string]bool{}
 	for _, event := range h.Hooks.Events {
 		i := slices.IndexFunc(installed, func(k host.Hook) bool { return k.Event == event.Name })
+		if i < 0 && event.Phase == host.TurnEnd { // it guards nothing, and the first release had none
+			continue
+		}
 		if i < 0 {
 			return fmt.Errorf("there is no hook for %s", event.Name)
 		}

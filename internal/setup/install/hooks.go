@@ -22,10 +22,9 @@ func (in *Installer) hookArgv(h *host.Host) []string {
 	return argv
 }
 
-// Writes reports whether Install would write exactly this hook's command for an event.
+// Writes reports whether Install writes, or used to write, exactly this hook's command for an event.
 func (in *Installer) Writes(h *host.Host, hook host.Hook, event host.Event) bool {
-	argv := in.hookArgv(h)
-	return slices.Equal(hook.Argv, argv) || hook.Command == h.Line(argv, event, runtime.GOOS)
+	return in.Places.HookFile(h, in.Scope).Wrote(hook, in.hookArgv(h), event)
 }
 
 // addHooks appends our entries, or updates them where they stand: a host may tie its trust in
@@ -40,7 +39,7 @@ func (in *Installer) addHooks(e *edit, f host.File) {
 			e.Set(version, h.Hooks.Version)
 		}
 		for _, event := range h.Hooks.Events {
-			entry := h.Entry(in.hookArgv(h), event, runtime.GOOS)
+			entry := f.Entry(in.hookArgv(h), event, runtime.GOOS)
 			kept := false
 			for _, old := range slices.Backward(f.Hooks(e.Doc)) {
 				switch {
@@ -60,6 +59,9 @@ func (in *Installer) addHooks(e *edit, f host.File) {
 			}
 		}
 	})
+	if h.Hooks.Reviewed && slices.Contains(e.changes, "update hooks") {
+		e.notes = append(e.notes, fmt.Sprintf("%s skips a changed hook, without a word, until you start `%s` and accept it again.", h.Title, h))
+	}
 }
 
 func removeHooks(e *edit, f host.File) {

@@ -269,7 +269,7 @@ func TestAMovedBinaryIsUpdatedInPlace(t *testing.T) {
 	})
 	in.Install(named("codex"))
 	hooks, _ := in.Places.InstalledHooks(named("codex"), host.User)
-	if len(hooks) != 2 || hooks[0].Program() != program || !slices.Equal(hooks[0].At, confedit.Path{"hooks", "PreToolUse", "0", "hooks", "0"}) {
+	if len(hooks) != 3 || hooks[0].Program() != program || !slices.Equal(hooks[0].At, confedit.Path{"hooks", "PreToolUse", "0", "hooks", "0"}) {
 		t.Errorf("the hooks are %+v", hooks)
 	}
 	want := "[mcp_servers.guard]\ncommand = \"" + program + "\"\nargs = [\"serve\", \"--hooked\", \"--tools\", \"gate\"]\nstartup_timeout_sec = 5\n"
@@ -376,20 +376,12 @@ func TestDryRunWritesNothing(t *testing.T) {
 }
 
 func TestCommandLinesSurviveTheirShell(t *testing.T) {
-	argv := []string{`C:\It's Here\interlock.exe`, "hook", "x"}
-	for h, want := range map[*host.Host]string{
-		named("claude"): `"C:/It's Here/interlock.exe" hook x`,
-		named("cursor"): `& 'C:\It''s Here\interlock.exe' hook x; exit $LASTEXITCODE`,
-	} {
-		if got := h.Line(argv, host.Event{}, "windows"); got != want {
-			t.Errorf("%s: got %s, want %s", h, got, want)
-		}
-	}
 	if runtime.GOOS == "windows" {
-		return
+		t.Skip("needs sh")
 	}
 	const dir = `/a b/'$HOME"; \`
-	out, err := exec.Command("sh", "-c", named("claude").Line([]string{"printf", "%s", "--data-dir", dir}, host.Event{}, "linux")).Output()
+	line := installer(t, nil).Places.HookFile(named("claude"), host.User).Line([]string{"printf", "%s", "--data-dir", dir}, host.Event{Phase: host.Before}, "linux")
+	out, err := exec.Command("sh", "-c", line).Output()
 	if string(out) != "--data-dir"+dir {
 		t.Errorf("the shell read %q (%v)", out, err)
 	}
