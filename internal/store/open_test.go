@@ -62,6 +62,8 @@ func TestABadFileIsRefusedAndLeftAsItWas(t *testing.T) {
 	}{
 		"not a database": {edited(func([]byte) []byte { return bytes.Repeat([]byte("text "), 100) }), store.Corrupt, "restore a backup"},
 		"cut short":      {edited(func(b []byte) []byte { return b[:len(b)/2] }), store.Corrupt, "restore a backup"},
+		"cut to nothing": {edited(func([]byte) []byte { return nil }), store.Corrupt, "held a ledger"},
+		"cut to a byte":  {edited(func(b []byte) []byte { return b[:1] }), store.Corrupt, "held a ledger"},
 		"overwritten":    {edited(func(b []byte) []byte { clear(b[4096:]); return b }), store.Corrupt, "restore a backup"},
 		"partial schema": {ours("DROP TABLE entries"), store.Corrupt, "restore a backup"},
 		"head changed":   {ours("UPDATE head SET time = 1"), store.Corrupt, "without the signing key"},
@@ -203,5 +205,30 @@ func TestWriteSoonNeedsNoOtherWrite(t *testing.T) {
 	case <-ran:
 	case <-time.After(time.Minute):
 		t.Error("it never ran")
+	}
+}
+
+func TestAnEmptiedFileIsNotTakenForNoStore(t *testing.T) {
+	cfg := storetest.SQLite(t)
+	must(t, use(t, cfg))
+	must(t, os.Truncate(cfg.Dirs.Database(), 0))
+	if err := use(t, store.Config{Dirs: cfg.Dirs, Existing: true}); !store.Is(err, store.Corrupt) {
+		t.Errorf("a reader got %v", err)
+	}
+
+	// Moving it away, as the message says, starts a new ledger under the old key.
+	must(t, os.Remove(cfg.Dirs.Database()))
+	var wg sync.WaitGroup
+	for range 16 {
+		wg.Go(func() {
+			if err := use(t, cfg); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+	wg.Wait()
+	must(t, os.Truncate(cfg.Dirs.Database(), 0))
+	if err := use(t, cfg); !store.Is(err, store.Corrupt) {
+		t.Errorf("emptied again: %v", err)
 	}
 }

@@ -22,6 +22,11 @@ import (
 // applicationID marks a SQLite file as ours: "ILCK".
 const applicationID = 0x494c434b
 
+const (
+	sqliteHeader = 100    // bytes; SQLite takes the shortest files for new ones
+	newMark      = "-new" // ends the name of a file that says that the database is being created
+)
+
 // creating keeps a new file's descriptor from being closed while this process
 // has SQLite locks on the file, because POSIX would drop them.
 var creating sync.Mutex
@@ -55,6 +60,9 @@ func (s *Store) openSQLite(ctx context.Context) error {
 	// SQLite does not wait for the lock that a change of journal mode needs.
 	for deadline := time.Now().Add(s.cfg.LockWait); ; {
 		err := s.explain(s.withConn(ctx, (*Tx).adopt))
+		if err == nil && writable {
+			_ = os.Remove(s.name + newMark)
+		}
 		if !Is(err, Locked) || ctx.Err() != nil || time.Now().After(deadline) {
 			return err
 		}
@@ -72,6 +80,8 @@ func (s *Store) prepareFile() (writable bool, err error) {
 		return false, s.fail(Foreign, "it is not a file")
 	case err == nil && info.Mode()&0o200 == 0 && !s.cfg.Existing:
 		return false, s.fail(ReadOnly, "its mode is %v", info.Mode())
+	case err == nil && info.Size() < sqliteHeader && s.wasEmptied():
+		return false, s.fail(Corrupt, "the file has %d bytes, but its signing key shows that it held a ledger", info.Size())
 	case err == nil:
 		return info.Mode()&0o200 != 0, nil
 	case !errors.Is(err, fs.ErrNotExist):
@@ -82,11 +92,24 @@ func (s *Store) prepareFile() (writable bool, err error) {
 	if err := os.MkdirAll(s.cfg.Dirs.State, 0o700); err != nil {
 		return false, err
 	}
+	if err := os.WriteFile(s.name+newMark, nil, 0o600); err != nil {
+		return false, err
+	}
 	f, err := os.OpenFile(s.name, os.O_CREATE|os.O_WRONLY, 0o600)
 	if err != nil {
 		return false, err
 	}
 	return true, f.Close()
+}
+
+// wasEmptied tells a file that lost its content from a new one. A new file has no key
+// beside it, or else a mark, which goes only when the file has its tables. So the
+// size is looked at again last.
+func (s *Store) wasEmptied() bool {
+	_, keyErr := os.Stat(s.cfg.Dirs.Key())
+	_, markErr := os.Stat(s.name + newMark)
+	info, err := os.Stat(s.name)
+	return keyErr == nil && markErr != nil && err == nil && info.Size() < sqliteHeader
 }
 
 // checkFile keeps a long-lived process from recording into a file that nobody else can find.
