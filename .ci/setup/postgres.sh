@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Starts a throwaway PostgreSQL server on loopback, installing one if needed, and
-# prints its URL for INTERLOCK_TEST_POSTGRES. Running it again is harmless.
+# Starts a throwaway PostgreSQL server on loopback, installing it and PgBouncer if needed,
+# and prints its URL for INTERLOCK_TEST_POSTGRES. Running it again is harmless.
 #
 #   postgres.sh [start]   start the server unless it is running
 #   postgres.sh stop      stop it
@@ -21,12 +21,15 @@ find_bin() {
   fi
 }
 
-bin=$(find_bin)
-if [ -z "$bin" ]; then
+missing=()
+[ -n "$(find_bin)" ] || missing+=(postgresql)
+# Without apt, the one test that needs PgBouncer says so.
+PATH=$PATH:/usr/sbin command -v pgbouncer >/dev/null || ! command -v apt-get >/dev/null || missing+=(pgbouncer)
+if [ ${#missing[@]} -gt 0 ]; then
   sudo=$([ "$(id -u)" = 0 ] || echo sudo)
-  { $sudo apt-get update -qq && $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq postgresql; } >&2
-  bin=$(find_bin)
+  { $sudo apt-get update -qq && $sudo env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "${missing[@]}"; } >&2
 fi
+bin=$(find_bin)
 
 mkdir -p "$dir"
 cd "$dir"

@@ -104,6 +104,8 @@ func TestServer(t *testing.T) {
 	s := startServer(t)
 	t.Run("crash under load", func(t *testing.T) { crashUnderLoad(t, s) })
 	t.Run("the manual's role", func(t *testing.T) { leastPrivilege(t, s) })
+	t.Run("upgrade under that role", func(t *testing.T) { upgradeWithLeastPrivilege(t, s) })
+	t.Run("behind PgBouncer", func(t *testing.T) { behindPgBouncer(t, s) })
 	t.Run("dump and restore", func(t *testing.T) { dumpAndRestore(t, s) })
 }
 
@@ -172,18 +174,46 @@ func crashUnderLoad(t *testing.T, s *server) {
 	t.Logf("3 crashes, %d answers acknowledged, %d refused", acked.Load(), refused.Load())
 }
 
-func leastPrivilege(t *testing.T, s *server) {
-	owner := s.database(t, "roles")
-	must(t, newGate(t, owner).Ready(t.Context()))
+// manualsRole makes a role with the rights that the manual gives to gateways, and returns its way into the store.
+func manualsRole(t *testing.T, owner store.Config, role string) store.Config {
 	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs/postgres.md"))
 	must(t, err)
 	grants := regexp.MustCompile("(?s)```sql\n(.*?)```").FindSubmatch(manual)[1]
-	storetest.Exec(t, owner, "CREATE ROLE gateway LOGIN PASSWORD 'test'; "+string(grants))
+	storetest.Exec(t, owner, strings.ReplaceAll("CREATE ROLE gateway LOGIN PASSWORD 'test'; "+string(grants), "gateway", role))
 
 	u, err := url.Parse(owner.URL)
 	must(t, err)
-	u.User = url.UserPassword("gateway", "test")
-	limited := store.Config{Dirs: owner.Dirs, URL: u.String()}
+	u.User = url.UserPassword(role, "test")
+	return store.Config{Dirs: owner.Dirs, URL: u.String()}
+}
+
+func upgradeWithLeastPrivilege(t *testing.T, s *server) {
+	owner := s.database(t, "upgraded")
+	storetest.MakeFirstFormat(t, owner)
+	limited := manualsRole(t, owner, "old_gateway")
+	g := newGate(t, limited)
+	if err := g.Ready(t.Context()); !store.Is(err, store.Outdated) || !strings.Contains(err.Error(), "ledger upgrade") {
+		t.Errorf("got %v", err)
+	}
+	limited.Existing, owner.Existing = true, true
+	_, err := audit.Verify(t.Context(), storetest.Open(t, limited), ledger.BundleOptions{})
+	must(t, err)
+
+	must(t, storetest.Open(t, owner).Upgrade(t.Context()))
+	if got, err := roundTrip(t, g); err != nil || !got[1].Released {
+		t.Fatalf("got %+v, %v", got, err)
+	}
+	db := storetest.Direct(t, limited)
+	defer db.Close()
+	if _, err := db.Exec("DELETE FROM details"); err == nil {
+		t.Error("the upgrade gave the role more rights on an old table")
+	}
+}
+
+func leastPrivilege(t *testing.T, s *server) {
+	owner := s.database(t, "roles")
+	must(t, newGate(t, owner).Ready(t.Context()))
+	limited := manualsRole(t, owner, "gateway")
 	if got, err := roundTrip(t, newGate(t, limited)); err != nil || !got[1].Released {
 		t.Fatalf("got %+v, %v", got, err)
 	}

@@ -33,6 +33,10 @@ func (s *Store) dialPostgres() error {
 	if query := u.Query(); !query.Has("connect_timeout") && os.Getenv("PGCONNECT_TIMEOUT") == "" {
 		u.RawQuery = strings.TrimPrefix(u.RawQuery+"&connect_timeout=10", "&")
 	}
+	// Named statements belong to a server's session, which a pooler may change between transactions.
+	if !u.Query().Has("default_query_exec_mode") {
+		u.RawQuery = strings.TrimPrefix(u.RawQuery+"&default_query_exec_mode=cache_describe", "&")
+	}
 	if s.db, err = sql.Open("pgx", u.String()); err != nil {
 		return fmt.Errorf(`to use PostgreSQL, a program must import _ "github.com/jackc/pgx/v5/stdlib": %w`, err)
 	}

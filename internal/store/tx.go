@@ -61,7 +61,7 @@ type args []any
 // A scanner copies the columns of the current row into dest.
 type scanner func(dest ...any) error
 
-// statement returns query prepared on the connection. pgx keeps its own statements.
+// statement returns query prepared on the connection. It is for SQLite only.
 func (tx *Tx) statement(query string) (*sql.Stmt, error) {
 	if stmt, ok := tx.conn.prepared[query]; ok {
 		return stmt, nil
