@@ -32,8 +32,8 @@ engine version nor masked or erased detail explains.`,
 			}
 			w := cmd.OutOrStdout()
 			names := [...]string{
-				audit.Same: "the same", audit.Erased: "not replayed: detail erased", audit.OtherEngine: "different: another engine version",
-				audit.Masked: "different: masked detail", audit.Unexplained: "different: UNEXPLAINED",
+				audit.Same: "the same", audit.Erased: "not replayed: detail erased", audit.Abridged: "not replayed: too many facts to store",
+				audit.OtherEngine: "different: another engine version", audit.Masked: "different: masked detail", audit.Unexplained: "different: UNEXPLAINED",
 			}
 			var counts [len(names)]int
 			total := 0
@@ -41,7 +41,7 @@ engine version nor masked or erased detail explains.`,
 				return audit.Replay(cmd.Context(), s, q, func(story audit.Story, again assess.Decision, likeness audit.Likeness) error {
 					counts[likeness]++
 					total++
-					if likeness == audit.Unexplained || all && likeness > audit.Erased {
+					if likeness == audit.Unexplained || all && likeness > audit.Abridged {
 						fmt.Fprintf(w, "entry %d  %s\n  %s: was %s, now %s\n", story.Seq, display.Clip(describeStory(story), 100), names[likeness],
 							verdictWithRules(story.Verdict, story.Rules), verdictWithRules(string(again.Verdict), detail.Rules(again)))
 					}

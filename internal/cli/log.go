@@ -3,6 +3,7 @@ package cli
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"fmt"
 	"io"
 	"os"
@@ -42,7 +43,7 @@ func logCommand(a *app) *cobra.Command {
 				return usagef("--limit cannot be negative")
 			case limited && summary:
 				return usagef("--summary takes --since, not --limit")
-			case !limited && !asJSON:
+			case !limited && !asJSON && filter.since.IsZero():
 				limit = logPage
 			}
 			w := bufio.NewWriter(cmd.OutOrStdout())
@@ -55,9 +56,15 @@ func logCommand(a *app) *cobra.Command {
 				if summary {
 					return printSummary(cmd, s, q, asJSON)
 				}
-				shown, err := audit.Last(cmd.Context(), s, q, limit, show)
-				if err == nil && shown == 0 {
+				shown := 0
+				earlier, err := audit.Last(cmd.Context(), s, q, limit, func(s audit.Story) error {
+					shown++
+					return show(s)
+				})
+				if err = cmp.Or(err, w.Flush()); err == nil && shown == 0 {
 					fmt.Fprintln(cmd.ErrOrStderr(), "no entry matches")
+				} else if err == nil && earlier {
+					fmt.Fprintf(cmd.ErrOrStderr(), "showing the last %d; there are earlier ones, and -n 0 shows all\n", shown)
 				}
 				return err
 			})
@@ -65,14 +72,11 @@ func logCommand(a *app) *cobra.Command {
 				fmt.Fprintln(cmd.ErrOrStderr(), "nothing has been recorded yet")
 				return nil
 			}
-			if flushErr := w.Flush(); err == nil {
-				return flushErr
-			}
 			return err
 		},
 	}
 	filter.addFlags(cmd)
-	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `N`, or all with 0 (default 20; all with --json)")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `N`, or all with 0 (default 20; all with --since or --json)")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, one object a line")
 	cmd.Flags().BoolVar(&summary, "summary", false, "count the interruptions by rule")
 	return cmd

@@ -37,6 +37,9 @@ func recallCommand(a *app) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if len(hits) == q.Limit {
+				defer fmt.Fprintf(cmd.ErrOrStderr(), "showing the best %d; there may be more, which a larger -n shows\n", q.Limit)
+			}
 			out := cmd.OutOrStdout()
 			if asJSON {
 				return printIndentedJSON(out, memory.Layout{}.Present(q.Text, hits))

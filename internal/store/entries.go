@@ -36,13 +36,24 @@ var ErrStop = errors.New("stop")
 
 const selectRows = "SELECT e.seq, e.body, d.body FROM entries e LEFT JOIN details d ON d.seq = e.seq WHERE "
 
+// pageBytes ends a page early, for an action can be megabytes long, and so can a detail of format 1.
+const pageBytes = 1 << 20
+
 // Entries calls visit for each entry that f selects. It reads a page at a time,
 // so visit may use tx.
 func (tx *Tx) Entries(f Filter, visit func(Row) error) error {
 	for size := 32; ; size = min(size*2, 256) {
 		where, values := f.where(tx.contains("e.body"))
-		page, err := tx.rows(fmt.Sprintf("%s LIMIT %d", where, size), values...)
-		if err != nil {
+		var page []Row
+		held := 0
+		err := tx.eachRow(fmt.Sprintf("%s LIMIT %d", where, size), values, func(row Row) error {
+			if page, held = append(page, row), held+len(row.DetailBody); held > pageBytes {
+				return ErrStop
+			}
+			return nil
+		})
+		full := errors.Is(err, ErrStop)
+		if err != nil && !full {
 			return err
 		}
 		for _, row := range page {
@@ -52,14 +63,15 @@ func (tx *Tx) Entries(f Filter, visit func(Row) error) error {
 				return err
 			}
 		}
-		if len(page) < size {
+		if len(page) < size && !full {
 			return nil
 		}
-		if last := page[size-1].Seq; f.NewestFirst {
+		if last := page[len(page)-1].Seq; f.NewestFirst {
 			f.Before = last
 		} else {
 			f.After = last
 		}
+		size = len(page)
 	}
 }
 
@@ -139,9 +151,16 @@ func (tx *Tx) FollowUps(seq int64) ([]Row, error) {
 	return tx.rows("e.follows = $1 ORDER BY e.seq", seq)
 }
 
-func (tx *Tx) rows(where string, values ...any) ([]Row, error) {
-	var rows []Row
-	err := tx.each(selectRows+where, values, func(scan scanner) (err error) {
+func (tx *Tx) rows(where string, values ...any) (rows []Row, err error) {
+	err = tx.eachRow(where, values, func(row Row) error {
+		rows = append(rows, row)
+		return nil
+	})
+	return rows, err
+}
+
+func (tx *Tx) eachRow(where string, values args, visit func(Row) error) error {
+	return tx.each(selectRows+where, values, func(scan scanner) (err error) {
 		var row Row
 		var seq int64
 		if err := scan(&seq, &row.Body, &row.DetailBody); err != nil {
@@ -153,10 +172,8 @@ func (tx *Tx) rows(where string, values ...any) ([]Row, error) {
 		if row.Seq != seq {
 			return tx.store.fail(Corrupt, "entry %d says that it is entry %d", seq, row.Seq)
 		}
-		rows = append(rows, row)
-		return nil
+		return visit(row)
 	})
-	return rows, err
 }
 
 // Hashes returns the tree hashes stored with entry seq. It is a [ledger.Hashes].

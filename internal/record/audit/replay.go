@@ -21,6 +21,7 @@ type Likeness int
 const (
 	Same        Likeness = iota
 	Erased               // the detail is gone, so it could not be replayed
+	Abridged             // its facts were too large to store, so it could not be replayed
 	OtherEngine          // differs, and another engine or other built-in packs made it
 	Masked               // differs, and a secret or content that it rested on was not stored
 	Unexplained          // differs on the same inputs
@@ -32,6 +33,9 @@ func Replay(ctx context.Context, s *store.Store, q Query, visit func(Story, asse
 	return eachDecision(ctx, s, q, func(story Story, p *recordedPolicy) error {
 		if story.Decision == nil {
 			return visit(story, assess.Decision{}, Erased)
+		}
+		if story.Decision.Abridged {
+			return visit(story, assess.Decision{}, Abridged)
 		}
 		var again assess.Decision
 		if p.loaded != nil {
@@ -51,7 +55,7 @@ func Replay(ctx context.Context, s *store.Store, q Query, visit func(Story, asse
 }
 
 func (s Story) agreesWith(d assess.Decision) bool {
-	was, _ := detail.Decision{Decision: s.Decision.Decision}.Encode()
+	was, _ := detail.Decision{Decision: detail.Bounded(s.Decision.Decision)}.Encode()
 	is, _ := detail.Decision{Decision: detail.New(assess.Action{}, assess.Facts{}, d, "").Decision}.Encode()
 	return s.Verdict == string(d.Verdict) && slices.Equal(s.Rules, detail.Rules(d)) && bytes.Equal(was, is)
 }
@@ -61,15 +65,29 @@ func (s Story) agreesWith(d assess.Decision) bool {
 type Trial struct {
 	Story
 	Before, After assess.Decision
-	// Skipped says that the record is too incomplete to assess.
-	Skipped bool
+	// Gap says what the record lacks, if anything. Unless it is NoGap or TextGone, there are no decisions.
+	Gap Gap
 	// Unsure says that the proposal asked for facts that were never looked up, so After assumes the worst.
 	Unsure bool
 }
 
+// A Gap is something that a trial needed and the record does not hold.
+type Gap int
+
+// The gaps.
+const (
+	NoGap      Gap = iota
+	TextGone       // it rested on a script or on content that is not stored, so only the rest was tried
+	DetailGone     // the detail is erased, abridged, or masked beyond use
+	Clash          // the proposal does not load together with the other layer of that day
+)
+
+// A TextSource returns the text that a fact was about, if it can still be had.
+type TextSource func(assess.Env, *policy.Policy, assess.Fact) (text string, ok bool)
+
 // Backtest tries a proposed layer on recorded decisions, in place of the user's
 // layer, or of the repository's if the proposal is a repository's.
-func Backtest(ctx context.Context, s *store.Store, q Query, proposal policy.Layer, visit func(Trial) error) error {
+func Backtest(ctx context.Context, s *store.Store, q Query, proposal policy.Layer, source TextSource, visit func(Trial) error) error {
 	proposed := map[*recordedPolicy]*policy.Policy{}
 	return eachDecision(ctx, s, q, func(story Story, p *recordedPolicy) error {
 		if _, tried := proposed[p]; !tried {
@@ -81,19 +99,36 @@ func Backtest(ctx context.Context, s *store.Store, q Query, proposal policy.Laye
 			}
 			proposed[p], _ = policy.Load(layers...) // nil if it clashes with the other layer of that day
 		}
-		t := Trial{Story: story, Skipped: true}
-		if story.Decision == nil || p.loaded == nil || proposed[p] == nil {
-			return visit(t)
+		switch {
+		case story.Decision == nil || story.Decision.Abridged || standIn(story.Decision).Validate() != nil:
+			return visit(Trial{Story: story, Gap: DetailGone})
+		case p.loaded == nil || proposed[p] == nil:
+			return visit(Trial{Story: story, Gap: Clash})
 		}
-		action := standIn(story.Decision)
-		if t.Skipped = action.Validate() != nil; !t.Skipped {
-			var lacked, lacks []assess.Need
-			t.Before, lacked = assess.Assess(action, story.Decision.Facts, p.loaded)
-			t.After, lacks = assess.Assess(action, story.Decision.Facts, proposed[p])
-			t.Unsure = len(lacks) > len(lacked)
-		}
-		return visit(t)
+		return visit(try(story, p.loaded, proposed[p], source))
 	})
+}
+
+func try(story Story, then, proposed *policy.Policy, source TextSource) Trial {
+	t, action, facts := Trial{Story: story}, standIn(story.Decision), story.Decision.Facts
+	facts.Found = slices.Clone(facts.Found)
+	for i, fact := range facts.Found {
+		if hadText := fact.Need.Kind == assess.NeedText && fact.Size > 0 && fact.Digest != ""; !hadText {
+			continue
+		}
+		var ok bool
+		if facts.Found[i].Text, ok = source(facts.Env, then, fact); !ok && action.Kind == assess.KindShell {
+			t.Gap = TextGone
+		}
+	}
+	var lacked, lacks []assess.Need
+	t.Before, lacked = assess.Assess(action, facts, then)
+	t.After, lacks = assess.Assess(action, facts, proposed)
+	t.Unsure = len(lacks) > len(lacked)
+	if story.Decision.Content != nil && string(t.Before.Verdict) != story.Verdict {
+		t.Gap = TextGone
+	}
+	return t
 }
 
 // standIn replaces a diff, which is not stored, by its measured size.

@@ -60,8 +60,8 @@ func TestBacktestShowsOnlyWhatThePolicyChanges(t *testing.T) {
 			"change: {confirm_lines: 3}":  "12:REQUIRE_CONFIRM",
 		} {
 			var got []string
-			must(t, audit.Backtest(t.Context(), h.store, audit.Query{}, policy.Layer{Text: text}, func(trial audit.Trial) error {
-				if trial.Skipped || trial.Before.Verdict != trial.After.Verdict {
+			must(t, audit.Backtest(t.Context(), h.store, audit.Query{}, policy.Layer{Text: text}, nil, func(trial audit.Trial) error {
+				if trial.Gap > audit.TextGone || trial.Before.Verdict != trial.After.Verdict {
 					got = append(got, fmt.Sprint(trial.Seq, ":", trial.After.Verdict))
 				}
 				return nil

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/interlock/interlock/internal/record/detail"
@@ -31,45 +30,51 @@ type Story struct {
 // Stories visits what q selects. visit may use tx, and may return [store.ErrStop].
 func Stories(tx *store.Tx, q Query, visit func(Story) error) error {
 	return tx.Entries(q.Filter, func(row store.Row) error {
-		s, err := storyOf(row)
-		if err != nil {
+		if in, err := q.covers(tx, row); err != nil || !in {
 			return err
 		}
-		if q.Workspace != "" {
-			if in, err := s.within(tx, filepath.ToSlash(q.Workspace)); err != nil || !in {
-				return err
-			}
-		}
-		if row.Event == ledger.DecisionAssessed {
-			if s.Sequel, err = tx.FollowUps(row.Seq); err != nil {
-				return err
-			}
+		s, err := Tell(tx, row)
+		if err != nil {
+			return err
 		}
 		return visit(s)
 	})
 }
 
-// Last shows the last stories that q selects, or all if limit is 0, oldest first.
-func Last(ctx context.Context, s *store.Store, q Query, limit int, show func(Story) error) (shown int, err error) {
-	var held []Story
-	q.NewestFirst = limit > 0
-	err = s.Read(ctx, func(tx *store.Tx) error {
-		return Stories(tx, q, func(story Story) error {
-			if shown++; limit == 0 {
-				return show(story)
-			}
-			if held = append(held, story); shown == limit {
-				return store.ErrStop
-			}
-			return nil
-		})
-	})
-	for _, story := range slices.Backward(held) {
-		if err == nil {
-			err = show(story)
-		}
+// Tell reads an entry's detail and gathers its follow-ups.
+func Tell(tx *store.Tx, row store.Row) (Story, error) {
+	s, err := storyOf(row)
+	if err == nil && row.Event == ledger.DecisionAssessed {
+		s.Sequel, err = tx.FollowUps(row.Seq)
 	}
-	return shown, err
+	return s, err
+}
+
+// Last shows the last stories that q selects, or all if limit is 0, oldest first, and
+// reports whether there are earlier ones. It holds one story at a time.
+func Last(ctx context.Context, s *store.Store, q Query, limit int, show func(Story) error) (earlier bool, err error) {
+	err = s.Read(ctx, func(tx *store.Tx) error {
+		if limit == 0 {
+			return Stories(tx, q, show)
+		}
+		back, seen := q.Filter, 0
+		back.NewestFirst = true
+		err := tx.Entries(back, func(row store.Row) error {
+			if in, err := q.covers(tx, row); err != nil || !in {
+				return err
+			}
+			if seen++; seen <= limit {
+				return nil
+			}
+			earlier, q.After = true, row.Seq
+			return store.ErrStop
+		})
+		if err != nil {
+			return err
+		}
+		return Stories(tx, q, show)
+	})
+	return earlier, err
 }
 
 func storyOf(row store.Row) (Story, error) {
@@ -87,20 +92,21 @@ func storyOf(row store.Row) (Story, error) {
 	return s, err
 }
 
-func (s Story) within(tx *store.Tx, folder string) (bool, error) {
-	if s.Event != ledger.DecisionAssessed && s.Follows != 0 {
-		row, _, err := tx.Entry(s.Follows)
-		if err == nil {
-			s, err = storyOf(row)
-		}
-		if err != nil {
+// covers applies the part of q that the store cannot. A follow-up goes with its decision.
+func (q Query) covers(tx *store.Tx, row store.Row) (in bool, err error) {
+	if q.Workspace == "" {
+		return true, nil
+	}
+	if row.Event != ledger.DecisionAssessed && row.Follows != 0 {
+		if row, _, err = tx.Entry(row.Follows); err != nil {
 			return false, err
 		}
 	}
-	if s.Decision == nil {
-		return false, nil
+	s, err := storyOf(row)
+	if err != nil || s.Decision == nil {
+		return false, err
 	}
-	return under(s.Decision.Facts.Env.Workspace, folder), nil
+	return under(s.Decision.Facts.Env.Workspace, filepath.ToSlash(q.Workspace)), nil
 }
 
 func under(path, folder string) bool {

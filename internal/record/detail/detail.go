@@ -15,9 +15,6 @@ import (
 	"github.com/interlock/interlock/ledger"
 )
 
-// maxEffects bounds the effects kept of an action that was stopped.
-const maxEffects = 200
-
 // A Decision is the detail of a decision: its inputs and its grounds.
 type Decision struct {
 	Action assess.Action `json:"action"`
@@ -36,6 +33,8 @@ type Decision struct {
 	Masked bool `json:"masked,omitempty"`
 	// ExactAction says that, although Masked is set, Action is what was assessed.
 	ExactAction bool `json:"exact_action,omitempty"`
+	// Abridged says that some facts were too large to store.
+	Abridged bool `json:"abridged,omitempty"`
 }
 
 // ActionMasked reports whether Action may differ from what was assessed.
@@ -60,17 +59,18 @@ type Note struct {
 func New(a assess.Action, f assess.Facts, d assess.Decision, conversation string) Decision {
 	m := masker{variables: variables(a.Command)}
 	stored := Decision{Decision: m.decision(d), Conversation: assess.Mask(conversation)}
-	stored.Outward = outward(stored.Decision.Effects)
+	stored.Outward = fitting(outward(stored.Decision.Effects), outwardRoom)
 	if d.Verdict == assess.Allow {
 		stored.Decision.Effects, stored.Decision.AtStake = nil, nil
 	}
-	stored.Decision.Effects = stored.Decision.Effects[:min(len(stored.Decision.Effects), maxEffects)]
+	stored.Decision = Bounded(stored.Decision)
 	a, stored.Content = withoutContent(a)
 	// A person may have to approve the other calls, and must see all of them.
 	m.dropContent = d.Verdict == assess.Allow
 	stored.Action = m.action(a)
 	actionMasked := m.changed || stored.Content != nil
 	stored.Facts = m.facts(f)
+	stored.Facts.Found, stored.Abridged = boundedFacts(stored.Facts.Found)
 	stored.Masked = m.changed || actionMasked
 	stored.ExactAction = stored.Masked && !actionMasked
 	return stored
