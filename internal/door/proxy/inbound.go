@@ -35,14 +35,14 @@ func (s *session) fromServer(data []byte, via *request) {
 		s.proxy.logf("%v", err)
 		key := idKey(brokenAnswer(data))
 		s.failAll(err, func(r *request) bool { return r.forwarded && r.key == key })
-		s.sawJunk(err)
+		s.noteJunk(err)
 		return
 	}
 	s.relay(f, via)
 }
 
 func (s *session) relay(f frame, via *request) {
-	s.sawMessage()
+	s.noteJunk(nil)
 	var (
 		parts   [][]byte
 		to      outlet

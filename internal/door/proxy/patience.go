@@ -13,8 +13,6 @@ const (
 	briefTimeout = time.Minute
 	// personWait is the least time that a person gets to answer a question.
 	personWait = 10 * time.Minute
-	// junkWait is how long a server may stay silent after printing junk.
-	junkWait = 5 * time.Second
 )
 
 // patience returns how long the server may stay silent about a request; zero
@@ -43,7 +41,7 @@ func (s *session) armLocked(r *request) {
 // expire gives up on r, unless it is a person or the client who is being slow.
 func (s *session) expire(r *request, after time.Duration) {
 	s.mu.Lock()
-	open, held, forwarded, last := s.open[r.key] == r, r.held, r.forwarded, s.junk.last
+	open, held, forwarded, last := s.open[r.key] == r, r.held, r.forwarded, s.junk
 	grace := s.graceLocked()
 	if open && grace > 0 {
 		r.timer.Reset(grace)
@@ -82,21 +80,13 @@ func (s *session) askEndedLocked(key string) {
 	}
 }
 
-// junk tracks output that is not MCP. Many working servers print a banner or
-// log to standard output, so junk alone fails nothing. Junk and then silence is
-// taken for a broken answer, unless this server has gone on after junk before.
-type junk struct {
-	last     error // since the latest message
-	harmless bool
-	timer    *time.Timer
-}
-
-func (s *session) sawMessage() {
+// noteJunk keeps the latest output that was not MCP, or forgets it if err is nil.
+// Many working servers print a banner or log to standard output, so junk fails
+// nothing. It is only named if the answer then does not come.
+func (s *session) noteJunk(err error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.junk.last != nil {
-		s.junk.last, s.junk.harmless = nil, true
-	}
+	s.junk = err
 }
 
 // brokenAnswer returns the id of the request that junk was meant to answer, or nil.
@@ -105,19 +95,4 @@ func brokenAnswer(data []byte) []byte {
 		return nil
 	}
 	return canon.Member(data, "id")
-}
-
-func (s *session) sawJunk(err error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.junk.last = err
-	if s.junk.timer != nil {
-		s.junk.timer.Stop()
-	}
-	if s.junk.harmless || s.proxy.Timeout == 0 {
-		return
-	}
-	s.junk.timer = time.AfterFunc(min(junkWait, s.proxy.Timeout), func() {
-		s.failAll(err, func(r *request) bool { return s.junk.last != nil && r.forwarded && r.method != methodListen })
-	})
 }

@@ -206,13 +206,23 @@ func TestServerThatPrintsJunk(t *testing.T) {
 	t.Run("instead of an answer", func(t *testing.T) {
 		r := newRig(t)
 		r.config.Timeout = time.Second
-		r.stdio().client.say(`{"jsonrpc":"2.0","id":1,"method":"tasks/result"}`) // has no timeout of its own
+		r.stdio().client.say(`{"jsonrpc":"2.0","id":1,"method":"resources/read"}`)
 		r.server.hear()
 		r.server.say("Traceback \x1b[2J")
 		r.client.hear(`"id":1`, "Traceback", "not an MCP message")
 		if strings.Contains(r.log.String(), "\x1b") {
 			t.Error("the log holds a raw escape")
 		}
+	})
+	t.Run("before a slow answer", func(t *testing.T) {
+		r := newRig(t)
+		r.config.Timeout = 200 * time.Millisecond
+		r.stdio().client.say(`{"jsonrpc":"2.0","id":1,"method":"tasks/result"}`) // has no timeout of its own
+		request := r.server.hear()
+		r.server.say("working...")
+		time.Sleep(3 * r.config.Timeout)
+		r.server.answer(request, "{}")
+		r.client.hear(`"id":1`, `"result"`)
 	})
 	t.Run("a broken answer", func(t *testing.T) {
 		r := newRig(t).stdio()

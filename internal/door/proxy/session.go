@@ -65,8 +65,8 @@ type session struct {
 	serverAsks map[string]time.Time     // the server's requests that the client has yet to answer, and when each came
 	questions  map[string]chan *message // likewise the proxy's own
 	requests   int
-	hello      []byte // the parameters of initialize
-	junk       junk
+	hello      []byte        // the parameters of initialize
+	junk       error         // what the server has printed since its latest message
 	drained    chan struct{} // closed when nothing is left to wait for
 }
 

@@ -17,7 +17,6 @@ import (
 type shared struct {
 	proxy   *Proxy
 	catalog *catalog
-	junk    junk // used only while reading the child's output
 
 	mu      sync.Mutex
 	child   *child
@@ -95,12 +94,6 @@ func (h *shared) fromServer(data []byte, _ *request) {
 		h.sawJunk(err, string(brokenAnswer(data)))
 		return
 	}
-	if h.junk.last != nil {
-		h.junk = junk{harmless: true}
-		for _, t := range h.waiting() {
-			t.s.sawMessage()
-		}
-	}
 	for _, m := range f.messages {
 		if m.method == methodToolsChanged {
 			h.catalog.expire()
@@ -112,12 +105,11 @@ func (h *shared) fromServer(data []byte, _ *request) {
 }
 
 func (h *shared) sawJunk(err error, meantFor string) {
-	h.junk.last = err
 	for number, t := range h.waiting() {
 		if number == meantFor {
 			t.s.fail(t.r, err)
-		} else if !h.junk.harmless {
-			t.s.sawJunk(err)
+		} else {
+			t.s.noteJunk(err)
 		}
 	}
 }
