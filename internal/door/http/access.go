@@ -98,6 +98,7 @@ func sameOrigin(origin, host string) bool {
 func (a *access) authorize(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if len(a.tokens) > 0 && !a.validToken(r.Header.Get("Authorization")) {
+			w.Header().Set("Connection", "close") // so the answer does not wait for the body
 			w.Header().Set("WWW-Authenticate", `Bearer realm="interlock"`)
 			http.Error(w, "send a valid token as `Authorization: Bearer TOKEN`", http.StatusUnauthorized)
 			return

@@ -119,12 +119,12 @@ func (s *Server) Close() error { return s.listener.Close() }
 // streams that only listen, and gives running calls the grace period to finish.
 func (s *Server) Serve(ctx context.Context, svc Service) error {
 	logger := log.New(cmp.Or(svc.Log, io.Discard), "interlock: ", 0)
-	limit := connLimit{max: int64(s.opts.MaxConns), open: &s.metrics.connections}
+	limit := &connLimit{max: s.opts.MaxConns, open: &s.metrics.connections, placed: map[net.Conn]bool{}}
 	srv := &http.Server{
-		Handler:           s.metrics.count(limit.refuse(s.access.check(s.routes(ctx, svc, logger)))),
+		Handler:           s.metrics.count(s.access.check(s.routes(ctx, svc, limit, logger))),
 		TLSConfig:         s.tls,
-		ConnContext:       limit.admit,
-		ConnState:         limit.release,
+		ConnContext:       limit.arrive,
+		ConnState:         limit.leave,
 		ReadHeaderTimeout: headerTimeout,
 		ReadTimeout:       bodyTimeout,
 		IdleTimeout:       idleTimeout,
@@ -157,12 +157,12 @@ func (s *Server) Serve(ctx context.Context, svc Service) error {
 	return nil
 }
 
-func (s *Server) routes(stopping context.Context, svc Service, logger *log.Logger) http.Handler {
-	mcp := s.access.authorize(limitBody(s.opts.MaxBody, endStreams(stopping, svc.MCP)))
+func (s *Server) routes(stopping context.Context, svc Service, limit *connLimit, logger *log.Logger) http.Handler {
+	mcp := s.access.authorize(limit.admit(limitBody(s.opts.MaxBody, endStreams(stopping, svc.MCP))))
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", mcp)
 	mux.Handle("/{$}", mcp)
-	mux.Handle("GET /metrics", s.access.authorize(&s.metrics))
+	mux.Handle("GET /metrics", s.access.authorize(limit.admit(&s.metrics)))
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), healthTimeout)
 		defer cancel()

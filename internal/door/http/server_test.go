@@ -1,6 +1,7 @@
 package http
 
 import (
+	"bufio"
 	"context"
 	"crypto/x509"
 	"encoding/pem"
@@ -173,10 +174,24 @@ func TestAccess(t *testing.T) {
 	}
 }
 
+// stall opens a connection, and sends it the start of a request.
+func stall(t *testing.T, base, sent string) net.Conn {
+	t.Helper()
+	c, err := net.Dial("tcp", strings.TrimPrefix(base, "http://"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { c.Close() })
+	_, _ = io.WriteString(c, sent) // a failure shows in what is read
+	return c
+}
+
+const requestStart = "POST /mcp HTTP/1.1\r\nHost: localhost\r\n"
+
 func TestConnectionLimit(t *testing.T) {
 	_, base, _ := start(t, Options{MaxConns: 1}, Service{})
-	held, err := net.Dial("tcp", strings.TrimPrefix(base, "http://"))
-	if err != nil {
+	held := stall(t, base, requestStart+"\r\n")
+	if _, err := held.Read(make([]byte, 1)); err != nil {
 		t.Fatal(err)
 	}
 	if got, body := send(t, "POST", base+"/mcp", nil); got != 503 || !strings.Contains(body, "--max-conns") {
@@ -185,11 +200,33 @@ func TestConnectionLimit(t *testing.T) {
 	held.Close()
 	for range 500 {
 		time.Sleep(10 * time.Millisecond)
-		if resp, err := http.Get(base + "/healthz"); err == nil && resp.Body.Close() == nil && resp.StatusCode == http.StatusOK {
+		if got, _ := send(t, "POST", base+"/mcp", nil); got == http.StatusOK {
 			return
 		}
 	}
 	t.Error("a closed connection did not free its place")
+}
+
+func TestConnectionsWithoutATokenTakeNoPlace(t *testing.T) {
+	_, base, _ := start(t, Options{MaxConns: 1, TokenFile: writeFile(t, testToken)}, Service{})
+	oldest := stall(t, base, "GET /healthz HTTP/1.1\r\nHost: localhost\r\n\r\n") // answered, and then idle
+	if _, err := oldest.Read(make([]byte, 1)); err != nil {
+		t.Fatal(err)
+	}
+	noBody := stall(t, base, requestStart+"Content-Length: 100\r\n\r\n")
+	if status, _ := bufio.NewReader(noBody).ReadString('\n'); !strings.Contains(status, "401") {
+		t.Errorf("a request whose body never comes got %q", status)
+	}
+	for range minStrangers {
+		stall(t, base, requestStart)
+	}
+	if got, body := send(t, "POST", base+"/mcp", nil, "Authorization: Bearer "+testToken); got != http.StatusOK {
+		t.Errorf("a client with the token got %d %q", got, body)
+	}
+	_ = oldest.SetReadDeadline(time.Now().Add(idleTimeout / 4))
+	if _, err := io.ReadAll(oldest); errors.Is(err, os.ErrDeadlineExceeded) {
+		t.Error("the oldest stranger was not closed to make room")
+	}
 }
 
 func TestHealthAndMetrics(t *testing.T) {
