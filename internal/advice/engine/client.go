@@ -20,7 +20,9 @@ import (
 )
 
 const (
-	retries       = 2
+	retries = 2
+	// jevBudget is the official client's: no retry starts this long after the first attempt did.
+	jevBudget     = 30 * time.Second
 	maxRetryAfter = 60 * time.Second
 
 	// One request stays within the limits of both Jev and laya-serve.
@@ -79,7 +81,9 @@ func (c *client) post(ctx context.Context, r Request) (Response, error) {
 	if err != nil {
 		return Response{}, err
 	}
+	var spent time.Duration
 	for attempt := 0; ; attempt++ {
+		start := time.Now()
 		status, header, reply, err := c.attempt(ctx, body, attempt)
 		if err == nil && status/100 == 2 {
 			return decodeResponse(reply, r)
@@ -91,10 +95,13 @@ func (c *client) post(ctx context.Context, r Request) (Response, error) {
 				err = fmt.Errorf("%w (request %s)", err, id)
 			}
 		}
-		if !transient || attempt == retries {
+		delay := retryDelay(header, attempt, time.Now())
+		spent += time.Since(start) + delay
+		overBudget := c.traits.Name == Jev && spent >= jevBudget
+		if !transient || attempt == retries || overBudget {
 			return Response{}, fmt.Errorf("%s: %w", public(c.url), err)
 		}
-		if err := c.sleep(ctx, retryDelay(header, attempt, time.Now())); err != nil {
+		if err := c.sleep(ctx, delay); err != nil {
 			return Response{}, err
 		}
 	}

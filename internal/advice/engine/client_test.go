@@ -128,6 +128,21 @@ func TestRetries(t *testing.T) {
 	}
 }
 
+func TestRetriesStayWithinTheBudget(t *testing.T) {
+	for after, want := range map[string]int{"5": 3, "16": 2, "45": 1} {
+		server := enginetest.New(t, nil)
+		server.Intercept = func(w http.ResponseWriter, _ int) bool {
+			w.Header().Set("Retry-After", after)
+			w.WriteHeader(http.StatusTooManyRequests)
+			return true
+		}
+		c, _ := testClient(t, server)
+		if _, err := c.Ask(t.Context(), asking(Noul)); len(server.Calls()) != want || !strings.Contains(fmt.Sprint(err), "HTTP 429") {
+			t.Errorf("after %s s: %d calls, want %d; %v", after, len(server.Calls()), want, err)
+		}
+	}
+}
+
 func TestTimeoutCoversTheBody(t *testing.T) {
 	server := enginetest.New(t, nil)
 	server.Intercept = func(w http.ResponseWriter, _ int) bool {
