@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -100,4 +101,18 @@ func TestExplainSaysWhatAnArchiveReplaces(t *testing.T) {
 func TestAStoppedDeleteNamesTheDecision(t *testing.T) {
 	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"delete_decision","arguments":{"decision_id":"dec-34b5"}}}` + "\n"
 	expect(t, testkit.NewProject(t), call, 0, "interlock/delete_decision (decision_id=dec-34b5) is a destructive tool", "serve")
+}
+
+func TestEndlessInputIsRefused(t *testing.T) {
+	p := testkit.NewProject(t)
+	for _, line := range []string{
+		"matrix analyze -", "matrix import -", "matrix verify -", "policy check -", "check --diff -",
+		"ledger verify --since -", "judge --question q --state-file -",
+	} {
+		cmd := p.Command(testkit.Binary(t), strings.Fields(line)...)
+		cmd.Stdin = rand.NewChaCha8([32]byte{})
+		if out, err := cmd.CombinedOutput(); err == nil || !strings.Contains(string(out), "limit of") {
+			t.Errorf("interlock %s: %v\n%.300s", line, err, out)
+		}
+	}
 }

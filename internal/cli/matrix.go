@@ -56,8 +56,8 @@ func (a *app) withLab(cmd *cobra.Command, absent func() error, fn func(context.C
 	return err
 }
 
-// maxMatrixFile bounds a file that the matrix commands read.
-const maxMatrixFile = 256 << 20
+// maxMatrixFile bounds a file that the matrix commands read. It leaves 1,600 bytes for each cell of the largest matrix.
+const maxMatrixFile = 32 << 20
 
 // readMatrixFile reads a file, or standard input for "-".
 func readMatrixFile(cmd *cobra.Command, name string) ([]byte, error) {
