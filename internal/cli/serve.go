@@ -120,6 +120,7 @@ func (s *service) serve(cmd *cobra.Command) (err error) {
 
 	opts := tool.Options{Gate: g, OverHTTP: listener != nil, Instructions: mcpdoor.Instructions(slices.Contains(s.sets, "gate"), s.hooked)}
 	if !gateOpts.Blind {
+		opts.Folders = os.Getenv("WORKSPACE_FOLDER_PATHS") // Cursor sets it
 		if opts.Cwd, err = os.Getwd(); err != nil {
 			return err
 		}

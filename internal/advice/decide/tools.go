@@ -16,7 +16,7 @@ const (
 	subjectInput = `"state":{"description":"The facts: text or JSON, up to 32,000 characters"},"state_label":{"type":"string"},
 		"backend":{"type":"string","description":"auto, laya, jev or embedded"}`
 	choiceInput = subjectInput + `,"instruction":{"type":"string","description":"The question"},
-		"options":{"type":"array","items":{"type":["string","object"]},"description":"Labels, or {label, description}"},
+		"options":{"type":"array","items":{"description":"A label, or {label, description}"}},
 		"act_at":` + fraction + `,"margin":` + fraction
 
 	probabilities = `{"type":"object","additionalProperties":{"type":"number"}}`
@@ -49,7 +49,8 @@ func Status(set *engine.Set) Report {
 func Tools(engines func() (*engine.Set, error)) []tool.Tool {
 	return []tool.Tool{
 		asking(engines, Decide, tool.Spec{
-			Name: "decide",
+			Name:  "decide",
+			Title: "Choose an option",
 			Description: "Choose among 2 to 20 options. Gives probabilities and `act` if the leader reaches act_at (0.65) " +
 				"and leads by margin (0.15); otherwise `escalate`: ask the user. Advice, not permission.",
 			Input:  `{"type":"object","required":["state","options"],"properties":{` + choiceInput + `}}`,
@@ -57,6 +58,7 @@ func Tools(engines func() (*engine.Set, error)) []tool.Tool {
 		}),
 		asking(engines, many, tool.Spec{
 			Name:        "decide_many",
+			Title:       "Ask several questions",
 			Description: "Ask several questions about one state in one call. Gives probabilities and applies no threshold.",
 			Input: `{"type":"object","required":["state","questions"],"properties":{` + subjectInput + `,"questions":{"type":"object",
 				"description":"Name to {type, instructions, criteria}. Type choice: criteria is {label: text}; score: 2 to 10 levels, lowest first; noul (yes or no): none"}}}`,
@@ -66,6 +68,7 @@ func Tools(engines func() (*engine.Set, error)) []tool.Tool {
 		}),
 		asking(engines, TriageOptions, tool.Spec{
 			Name:        "triage_options",
+			Title:       "Shortlist and choose",
 			Description: "Like decide, for up to 5,000 options: shortlists `keep` (5) of them, decides among those, and lists what it discarded.",
 			Input: `{"type":"object","required":["state","options"],"properties":{` + choiceInput +
 				`,"keep":{"type":"integer","minimum":0,"maximum":20}}}`,
@@ -73,7 +76,8 @@ func Tools(engines func() (*engine.Set, error)) []tool.Tool {
 				`,"stage1_probabilities":` + probabilities + `,"stage1_groups":{"type":"integer"}}}`,
 		}),
 		asking(engines, Judge, tool.Spec{
-			Name: "judge",
+			Name:  "judge",
+			Title: "Judge yes or no",
 			Description: "The probability that the answer to a question is yes. `act` only means yes (at least noul_act_at, 0.5), " +
 				"even to \"is this unsafe?\". Needs the laya or jev engine.",
 			Input: `{"type":"object","required":["state","question"],"properties":{` + subjectInput +
@@ -82,8 +86,10 @@ func Tools(engines func() (*engine.Set, error)) []tool.Tool {
 				`,"probability":{"type":"number"},"yes":{"type":"boolean"},"threshold":{"type":"number"}}}`,
 		}),
 		tool.New(tool.Spec{
-			Name: "backend_status", Description: "Which probability engines are set up, and which is the default. Contacts none.",
-			ReadOnly: true, Idempotent: true, Refuse: refuse,
+			Name:        "backend_status",
+			Title:       "Show the engines",
+			Description: "Which probability engines are set up, and which is the default. Contacts none.",
+			ReadOnly:    true, Idempotent: true, Refuse: refuse,
 		}, func(context.Context, *tool.Call, struct{}) (Report, error) {
 			set, err := engines()
 			if err != nil {

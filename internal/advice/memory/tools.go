@@ -19,6 +19,7 @@ func Tools() []tool.Tool {
 	return []tool.Tool{
 		tool.New(tool.Spec{
 			Name:        "save_decision",
+			Title:       "Save a decision",
 			Description: "Save a decision that was made, with its options and reasons, so that memory_recall finds it later.",
 			Input: `{"type":"object","required":["title","options","criteria_matrix","selected","rationale"],"properties":{
 				"title":{"type":"string"},
@@ -32,10 +33,11 @@ func Tools() []tool.Tool {
 		}, saveDecision),
 		tool.New(tool.Spec{
 			Name:        "memory_recall",
+			Title:       "Recall decisions",
 			Description: "Search saved decisions and analyzed matrices in plain words. Use it before deciding something again.",
 			Input: `{"type":"object","required":["query"],"properties":{"query":{"type":"string"},"project":{"type":"string"},
-				"type":{"enum":["all","decision","fact","solution","lesson","convention"]},"limit":{"type":"integer","default":10},
-				"detail":{"enum":["full","summary","compact","auto"]},"mode":{"type":"string","description":"search, index or timeline"},
+				"type":{"type":"string","enum":["all","decision","fact","solution","lesson","convention"]},"limit":{"type":"integer","default":10},
+				"detail":{"type":"string","enum":["full","summary","compact","auto"]},"mode":{"type":"string","description":"search, index or timeline"},
 				"neighbors":{"type":"integer","default":2},"decisions_only":{"type":"boolean"}}}`,
 			Output: `{"type":"object","required":["query","total","results"],"properties":{
 				"query":{"type":"string"},"mode":{"enum":["index","timeline"]},"total":{"type":"integer"},"detail":{"type":"string"},

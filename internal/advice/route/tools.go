@@ -54,7 +54,8 @@ func Tools(config func() (Config, error)) []tool.Tool {
 	r := routers{lazy(false), lazy(true)}
 	return []tool.Tool{
 		scoring(r, tool.Spec{
-			Name: DecideTool,
+			Name:  DecideTool,
+			Title: "Choose tools for a task",
 			Description: "Before a complex task: which tools it needs, each required, recommended or optional. " +
 				"List your MCP servers in context for an exact answer. Advice only.",
 			Input: `{"type":"object","required":["user_query"],"properties":{` + toolInput + `}}`,
@@ -62,26 +63,36 @@ func Tools(config func() (Config, error)) []tool.Tool {
 			return s.Route(ctx, s.store, s.entry, in)
 		}),
 		scoring(r, tool.Spec{
-			Name: "systemone_recommend_skills", Description: "Which installed skills suit a task, best first, with their paths.", Idempotent: true,
+			Name:        "systemone_recommend_skills",
+			Title:       "Recommend skills",
+			Description: "Which installed skills suit a task, best first, with their paths.", Idempotent: true,
 			Input: `{"type":"object","required":["user_query"],"properties":{` + taskInput + `,"limit":{"type":"integer","minimum":1,"maximum":100}}}`,
 		}, func(ctx context.Context, s session, in SkillQuestion) (SkillAdvice, error) {
 			return s.RecommendSkills(ctx, in)
 		}),
 		scoring(r, tool.Spec{
-			Name: "systemone_analyze_task", Description: "Score the capabilities that a task needs, without choosing tools.", Idempotent: true,
+			Name:        "systemone_analyze_task",
+			Title:       "Analyze a task",
+			Description: "Score the capabilities that a task needs, without choosing tools.", Idempotent: true,
 			Input: `{"type":"object","required":["user_query"],"properties":{` + toolInput + `}}`,
 		}, withSeen((*Router).Analyze)),
 		scoring(r, tool.Spec{
-			Name: "systemone_check_tool_need", Description: "Whether a task needs one tool from the catalog.", Idempotent: true,
+			Name:        "systemone_check_tool_need",
+			Title:       "Check the need for a tool",
+			Description: "Whether a task needs one tool from the catalog.", Idempotent: true,
 			Input: `{"type":"object","required":["user_query","tool_id"],"properties":{` + toolInput + `,"tool_id":{"type":"string"}}}`,
 		}, withSeen((*Router).CheckTool)),
 		handling(r, tool.Spec{
-			Name: "systemone_audit_execution", Idempotent: true,
+			Name:        "systemone_audit_execution",
+			Title:       "Audit the tools used",
+			Idempotent:  true,
 			Description: "After a routed task: which recommended tools ran and which were missed. Omit executed_tools to read them from the ledger.",
 			Input:       `{"type":"object","required":["task_id"],"properties":{` + doneInput + `}}`,
 		}, func(ctx context.Context, s session, in Execution) (Audit, error) { return s.Audit(ctx, s.store, in) }),
 		handling(r, tool.Spec{
-			Name: "systemone_evaluate_result", Idempotent: true,
+			Name:        "systemone_evaluate_result",
+			Title:       "Evaluate a finished task",
+			Idempotent:  true,
 			Description: "Measure a finished task. Success stays unknown unless the user reported an outcome.",
 			Input: `{"type":"object","properties":{` + doneInput +
 				`,"final_answer":{"type":"string"},"user_reported_outcome":{"type":"string","enum":["success","partial","failure","unknown"]}}}`,
@@ -89,14 +100,18 @@ func Tools(config func() (Config, error)) []tool.Tool {
 			return s.Evaluate(ctx, s.store, in)
 		}),
 		handling(r, tool.Spec{
-			Name: ListTool, Description: "List the tools or skills that routing knows, and why any is passed over.", Idempotent: true,
+			Name:        ListTool,
+			Title:       "List tools and skills",
+			Description: "List the tools or skills that routing knows, and why any is passed over.", Idempotent: true,
 			Input: `{"type":"object","properties":{"type":{"type":"string","enum":["tools","skills","all"]},
 				"availability":{"type":"string","enum":["all","builtin","available","unverified","disabled","unavailable"]}}}`,
 		}, withSeen(func(r *Router, _ context.Context, q ListQuery, seen []SeenTool) (Listing, error) {
 			return r.List(q, seen)
 		})),
 		handling(r, tool.Spec{
-			Name: "systemone_refresh_catalog", Description: "Read the agents' settings, the skills and the routing catalog again.", Idempotent: true,
+			Name:        "systemone_refresh_catalog",
+			Title:       "Refresh the catalog",
+			Description: "Read the agents' settings, the skills and the routing catalog again.", Idempotent: true,
 		}, withSeen(func(r *Router, _ context.Context, _ struct{}, seen []SeenTool) (Inventory, error) {
 			return r.Refresh(seen)
 		})),

@@ -14,6 +14,8 @@ type Ruling struct {
 	gate.Result
 	// Confirm is what the caller sent, if anything.
 	Confirm *gate.Confirm
+	// Note says what the gate could not take into account, if anything.
+	Note string
 }
 
 // A Guardrail is the binding part of a reply, in the shape that clients of

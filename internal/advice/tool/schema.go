@@ -1,11 +1,13 @@
 package tool
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -17,31 +19,67 @@ const confirmSchema = `{"type":"object","description":"Only after REQUIRE_CONFIR
 "properties":{"mode":{"type":"string","enum":["EXECUTE","ACK"]},"receipt_id":{"type":"string"},"plan_hash":{"type":"string"},"nonce":{"type":"string"}},
 "required":["mode"]}`
 
-// definition returns what tools/list says of t, and the arguments that it requires.
-func (t Tool) definition() (def *mcp.Tool, required []string, err error) {
+// inputRules is what is read from a tool's input schema to check its calls.
+type inputRules struct {
+	required []string
+	opens    map[string]byte // '[' or '{', for each argument that is an array or an object
+}
+
+func rulesOf(schema json.RawMessage) (rules inputRules, err error) {
+	rules.opens = map[string]byte{}
+	for name, property := range canon.Members(canon.Member(schema, "properties")) {
+		switch string(canon.Member(property, "type")) {
+		case `"array"`:
+			rules.opens[name] = '['
+		case `"object"`:
+			rules.opens[name] = '{'
+		}
+	}
+	if list := canon.Member(schema, "required"); list != nil {
+		err = json.Unmarshal(list, &rules.required)
+	}
+	return rules, err
+}
+
+// unquote replaces each array or object that came as a string by what the string holds.
+// Any other string stays, to be refused as of the wrong type.
+func (r inputRules) unquote(arguments json.RawMessage) json.RawMessage {
+	for name, value := range canon.Members(arguments) {
+		var text string
+		if r.opens[name] == 0 || value[0] != '"' || json.Unmarshal(value, &text) != nil {
+			continue
+		}
+		held := []byte(strings.TrimSpace(text))
+		if canon.Check(held) == nil && (held[0] == r.opens[name] || string(held) == "null") {
+			arguments = canon.With(arguments, name, held)
+		}
+	}
+	return arguments
+}
+
+// definition returns what tools/list says of t.
+func (t Tool) definition() (*mcp.Tool, inputRules, error) {
 	input, err := schemaOf(t.spec.Input, t.in, true)
-	if err != nil {
-		return nil, nil, fmt.Errorf("input schema: %w", err)
+	if err == nil && t.spec.Confirmable {
+		input, err = withConfirm(input)
 	}
-	if t.spec.Confirmable {
-		if input, err = withConfirm(input); err != nil {
-			return nil, nil, fmt.Errorf("input schema: %w", err)
-		}
-	}
-	if list := canon.Member(input, "required"); list != nil {
-		if err := json.Unmarshal(list, &required); err != nil {
-			return nil, nil, fmt.Errorf("input schema: %w", err)
-		}
+	rules, unread := rulesOf(input)
+	if err = cmp.Or(err, unread); err != nil {
+		return nil, rules, fmt.Errorf("input schema: %w", err)
 	}
 	output, err := schemaOf(t.spec.Output, t.out, false)
 	if err != nil {
-		return nil, nil, fmt.Errorf("output schema: %w", err)
+		return nil, rules, fmt.Errorf("output schema: %w", err)
 	}
 	hints := &mcp.ToolAnnotations{
+		Title:        t.spec.Title, // where clients of 2025-03-26 look
 		ReadOnlyHint: t.spec.ReadOnly, DestructiveHint: &t.spec.Destructive,
 		IdempotentHint: t.spec.Idempotent, OpenWorldHint: &t.spec.OpenWorld,
 	}
-	return &mcp.Tool{Name: t.spec.Name, Description: t.spec.Description, InputSchema: input, OutputSchema: output, Annotations: hints}, required, nil
+	return &mcp.Tool{
+		Name: t.spec.Name, Title: t.spec.Title, Description: t.spec.Description,
+		InputSchema: input, OutputSchema: output, Annotations: hints,
+	}, rules, nil
 }
 
 // schemaOf returns written, or else the schema of typ. Either describes an object.

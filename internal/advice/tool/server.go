@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -18,8 +19,10 @@ import (
 // Options say where a server stands.
 type Options struct {
 	Gate *gate.Gate
-	// Cwd is the folder of actions that name none; "" if callers are on another machine.
-	Cwd          string
+	// Cwd is the folder that the server started in; "" if callers are on another machine.
+	Cwd string
+	// Folders lists, with commas between, the folders that the host says it has open.
+	Folders      string
 	OverHTTP     bool
 	Instructions string
 	// Unknown, if set, words the reply to a call of a tool that is not offered.
@@ -28,13 +31,16 @@ type Options struct {
 
 // NewServer returns an MCP server that offers the tools, each behind the gate.
 func NewServer(opts Options, tools []Tool) (*mcp.Server, error) {
+	work := &workspace{opts: opts}
 	server := mcp.NewServer(&mcp.Implementation{Name: ServerName, Version: version.Number}, &mcp.ServerOptions{
 		Instructions: opts.Instructions,
-		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
+		//nolint:staticcheck // See roots.
+		RootsListChangedHandler: func(context.Context, *mcp.RootsListChangedRequest) { work.forget() },
+		Capabilities:            &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	offered := map[string]*mcp.Tool{}
 	for _, t := range tools {
-		def, required, err := t.definition()
+		def, input, err := t.definition()
 		if err != nil {
 			return nil, fmt.Errorf("tool %s: %w", t.spec.Name, err)
 		}
@@ -44,7 +50,7 @@ func NewServer(opts Options, tools []Tool) (*mcp.Server, error) {
 		offered[def.Name] = def
 		// The SDK parses a tool's schema again for every call over HTTP, so it gets
 		// a bare one, and the real definition is put into its list.
-		server.AddTool(&mcp.Tool{Name: def.Name, InputSchema: json.RawMessage(`{"type":"object"}`)}, (&gated{t, opts, required}).handle)
+		server.AddTool(&mcp.Tool{Name: def.Name, InputSchema: json.RawMessage(`{"type":"object"}`)}, (&gated{t, opts, input, work}).handle)
 	}
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
@@ -66,8 +72,9 @@ func NewServer(opts Options, tools []Tool) (*mcp.Server, error) {
 // gated is a tool on a server.
 type gated struct {
 	Tool
-	opts     Options
-	required []string
+	opts      Options
+	input     inputRules
+	workspace *workspace
 }
 
 func (g *gated) handle(ctx context.Context, req *mcp.CallToolRequest) (result *mcp.CallToolResult, _ error) {
@@ -85,11 +92,12 @@ func (g *gated) handle(ctx context.Context, req *mcp.CallToolRequest) (result *m
 }
 
 func (g *gated) serve(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	call, err := g.read(req.Params.Arguments, g.required)
+	call, err := g.read(req.Params.Arguments, g.input)
 	if err != nil {
 		return nil, err
 	}
-	request, err := g.request(call)
+	at := g.workspace.find(ctx, req)
+	request, note, err := g.request(call, at)
 	if err != nil {
 		return nil, err
 	}
@@ -101,21 +109,21 @@ func (g *gated) serve(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallT
 	}
 
 	var reply Reply
-	switch ruling := (Ruling{result, call.confirm}); {
+	switch ruling := (Ruling{result, call.confirm, note}); {
 	case g.report != nil:
 		reply, err = g.report(call.in, ruling)
 	case result.Released:
-		reply, err = g.execute(ctx, call, result.Entry)
+		reply, err = g.execute(ctx, call, &Call{Gate: g.opts.Gate, Entry: result.Entry, Cwd: at.dir})
 	default:
 		reply, err = ruling.stop()
 	}
 	return reply.result(), err
 }
 
-// request returns what the gate is to rule on.
-func (g *gated) request(call invocation) (gate.Request, error) {
+// request returns what the gate is to rule on, and the [Ruling.Note].
+func (g *gated) request(call invocation, at place) (_ gate.Request, note string, _ error) {
 	own := assess.Action{
-		Kind: assess.KindTool, Cwd: g.opts.Cwd, Server: ServerName, Tool: g.spec.Name,
+		Kind: assess.KindTool, Cwd: at.dir, Server: ServerName, Tool: g.spec.Name,
 		Arguments: call.arguments, Destructive: g.spec.Destructive,
 	}
 	if g.sendsTo != nil {
@@ -123,22 +131,32 @@ func (g *gated) request(call invocation) (gate.Request, error) {
 	}
 	request := gate.Request{Action: own, Door: gate.DoorMCP, OverHTTP: g.opts.OverHTTP, Confirm: call.confirm}
 	if g.subject == nil {
-		return request, nil
+		return request, "", nil
 	}
 	subject, err := g.subject(call.in)
-	if g.opts.Cwd != "" {
-		subject = facts.Place(subject, g.opts.Cwd)
+	if at.dir != "" {
+		if !at.known && dependsOnFolder(subject) {
+			subject.Elsewhere, note = true, cannotSee
+		}
+		subject = facts.Place(subject, at.dir)
 	}
 	request.Action, request.Via = subject, &own
-	return request, err
+	return request, note, err
+}
+
+// dependsOnFolder reports whether an action would be judged by the files in a folder that it does not name.
+func dependsOnFolder(a assess.Action) bool {
+	named := filepath.IsAbs(a.Cwd) || strings.HasPrefix(a.Cwd, "~")
+	onlySignals := a.Kind == assess.KindChange && a.From == "" && a.Diff == ""
+	return !named && !onlySignals && !a.Elsewhere
 }
 
 // execute runs a released call and records how it ended.
-func (g *gated) execute(ctx context.Context, call invocation, entry int64) (Reply, error) {
+func (g *gated) execute(ctx context.Context, call invocation, released *Call) (Reply, error) {
 	outcome := gate.Outcome{Failed: true}
-	defer func() { g.opts.Gate.Finish(entry, outcome) }()
+	defer func() { g.opts.Gate.Finish(released.Entry, outcome) }()
 
-	out, err := g.run(ctx, &Call{Gate: g.opts.Gate, Entry: entry, Cwd: g.opts.Cwd}, call.in)
+	out, err := g.run(ctx, released, call.in)
 	if err != nil {
 		outcome.Message = err.Error()
 		return Reply{}, err
@@ -164,7 +182,11 @@ func (g *gated) refusal(err error) *mcp.CallToolResult {
 }
 
 func (r Reply) result() *mcp.CallToolResult {
-	return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: r.Text}}, StructuredContent: r.Structured, IsError: r.IsError}
+	content := []mcp.Content{&mcp.TextContent{Text: r.Text}}
+	if r.Note != "" {
+		content = append(content, &mcp.TextContent{Text: r.Note})
+	}
+	return &mcp.CallToolResult{Content: content, StructuredContent: r.Structured, IsError: r.IsError}
 }
 
 // JSON returns v as tools print it: indented by two spaces, with <, > and & left alone.

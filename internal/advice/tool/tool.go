@@ -3,7 +3,7 @@
 // A Tool's handler is out of reach of other packages, and the server that
 // [NewServer] builds calls it only after the gate has recorded and released that
 // very call. So no tool can be offered ungated (TestOnlyThisPackageAddsTools,
-// and TestEveryToolIsGated in package mcpserver), and policy can raise any of
+// and TestEveryToolIsGated in door/mcp), and policy can raise any of
 // them with a rule on the server "interlock".
 package tool
 
@@ -24,6 +24,7 @@ const ServerName = "interlock"
 // A Spec describes a tool to its callers.
 type Spec struct {
 	Name        string
+	Title       string // for people, in a host's lists and prompts
 	Description string
 	// Input and Output are JSON Schemas. An empty one is inferred from the
 	// handler's type, with descriptions from `jsonschema` tags. Of Input, only
@@ -38,6 +39,9 @@ type Spec struct {
 	Confirmable bool
 	// Lenient ignores unknown arguments instead of refusing them.
 	Lenient bool
+	// Literal takes a string for a string. Otherwise an array or object may come as
+	// a string that holds its JSON, which is how models often send one.
+	Literal bool
 	// Refuse words an error for the caller: the handler's, an [*ArgumentError],
 	// or the gate's failure. By default the reply is the message, as an error.
 	Refuse func(error) Reply
@@ -46,6 +50,7 @@ type Spec struct {
 // A Reply is a tool's result. Structured, if set, must fit the output schema.
 type Reply struct {
 	Text       string
+	Note       string // follows Text as a part of its own, because clients parse Text
 	Structured any
 	IsError    bool
 }
@@ -136,12 +141,15 @@ type invocation struct {
 }
 
 // read checks and decodes a call's arguments. Its error is an *ArgumentError.
-func (t Tool) read(raw json.RawMessage, required []string) (invocation, error) {
+func (t Tool) read(raw json.RawMessage, input inputRules) (invocation, error) {
 	if len(raw) == 0 || string(raw) == "null" {
 		raw = json.RawMessage("{}")
 	}
 	if err := canon.Check(raw); err != nil {
 		return invocation{}, &ArgumentError{Err: fmt.Errorf("the arguments are refused: %w", err)}
+	}
+	if !t.spec.Literal {
+		raw = input.unquote(raw)
 	}
 	call := invocation{arguments: raw}
 	if confirm := canon.Member(raw, "confirm"); confirm != nil {
@@ -151,7 +159,7 @@ func (t Tool) read(raw json.RawMessage, required []string) (invocation, error) {
 	if call.in, err = t.decode(call.arguments); err != nil {
 		return invocation{}, &ArgumentError{Err: err}
 	}
-	for _, name := range required {
+	for _, name := range input.required {
 		if value := canon.Member(raw, name); value == nil || string(value) == "null" {
 			return invocation{}, &ArgumentError{name, fmt.Errorf("%s is required", name)}
 		}

@@ -20,7 +20,8 @@ const shownItems = 20
 
 func assessTool() tool.Tool {
 	return tool.Asking[question, assessment](tool.Spec{
-		Name: "assess",
+		Name:  "assess",
+		Title: "Assess an action",
 		Description: "Judge what a planned action would lose, here and now. Give action, or signals for a change not yet written, or both. " +
 			"ALLOW: go ahead. REQUIRE_CONFIRM: take the safer way offered, or ask the user and then repeat the call with confirm. " +
 			"BLOCK: stop. Runs nothing.",
@@ -40,6 +41,7 @@ func assessTool() tool.Tool {
 				"ship_gap_days":{"type":"number"},"refactor_commits_ratio":{"type":"number"},"todo_growth_ratio":{"type":"number"},
 				"churn_ratio":{"type":"number"},"refactor_days":{"type":"number"}}}}}`,
 		Confirmable: true,
+		Literal:     true,
 		Refuse:      refuser("assess"),
 	}, question.subject, question.report)
 }
@@ -104,6 +106,7 @@ type assessment struct {
 	Paused         bool           `json:"paused,omitempty"`
 	ExpiresAt      time.Time      `json:"expires_at,omitzero"`
 	Entry          int64          `json:"ledger_entry"`
+	Note           string         `json:"note,omitempty"`
 	Guardrail      tool.Guardrail `json:"guardrail"`
 }
 
@@ -117,6 +120,7 @@ func (q question) report(ruling tool.Ruling) (tool.Reply, error) {
 	out := assessment{
 		Verdict: guardrail.Action, Reasons: d.Reasons, AtStakeOmitted: max(len(d.AtStake)-shownItems, 0), Change: d.Change,
 		Code: ruling.Code, ConfirmedBy: ruling.Confirmed.Who(), Paused: ruling.Paused, Entry: ruling.Entry, Guardrail: guardrail,
+		Note: ruling.Note,
 	}
 	for _, item := range d.AtStake[:len(d.AtStake)-out.AtStakeOmitted] {
 		out.AtStake = append(out.AtStake, stake{item.Kind, item.Name})
@@ -132,7 +136,7 @@ func (q question) report(ruling tool.Ruling) (tool.Reply, error) {
 			claims, arguments = canon.Member(q.action, "signals"), "action: ..."
 		}
 	}
-	reply := tool.Reply{Structured: out, IsError: !ruling.Released}
+	reply := tool.Reply{Structured: out, Note: ruling.Note, IsError: !ruling.Released}
 	var err error
 	if claims == nil && d.Verdict == assess.Allow && ruling.Released {
 		reply.Text, err = plainAllow()

@@ -23,7 +23,7 @@ func Handler(server *mcp.Server, sessions bool) http.Handler {
 	handler := func(stateless bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{
 			Stateless: stateless, JSONResponse: stateless, SessionTimeout: idleSession, PropagateRequestCancellation: true,
-			// Package httpd has checked the Host and bounded the body.
+			// The HTTP front has checked the Host and bounded the body.
 			DisableLocalhostProtection: true, MaxRequestBodyBytes: -1,
 		})
 	}
@@ -41,14 +41,19 @@ func Handler(server *mcp.Server, sessions bool) http.Handler {
 	}))
 }
 
-// screened names the fault in a body that is not JSON, as for a line on stdio.
+// screened has large bodies take turns, and names the fault in one that is not JSON, as for a line on stdio.
 func screened(next http.Handler) http.Handler {
+	large := make(turns, 1)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Method != http.MethodPost {
 			next.ServeHTTP(w, r)
 			return
 		}
-		body, err := io.ReadAll(r.Body)
+		body, err := io.ReadAll(io.LimitReader(r.Body, largeRequest))
+		if len(body) == largeRequest {
+			defer large.take(r.Context())()
+			body, err = io.ReadAll(io.MultiReader(bytes.NewReader(body), r.Body))
+		}
 		line := jsonl.Line{Text: bytes.TrimSpace(body)}
 		if err != nil || len(line.Text) == 0 || json.Valid(line.Text) {
 			// The SDK meets a failure to read again, and has its own statuses for it.

@@ -36,8 +36,10 @@ type followup struct {
 
 func planTool() tool.Tool {
 	return tool.New(tool.Spec{
-		Name: "plan", Description: "After assess stops an action: the next steps, safer alternatives first.",
-		Input: decisionInput, ReadOnly: true, Idempotent: true, Lenient: true, Refuse: refuser("plan"),
+		Name:        "plan",
+		Title:       "Next steps after a stop",
+		Description: "After assess stops an action: the next steps, safer alternatives first.",
+		Input:       decisionInput, ReadOnly: true, Idempotent: true, Lenient: true, Literal: true, Refuse: refuser("plan"),
 	}, func(_ context.Context, _ *tool.Call, in decisionArgument) (plan, error) {
 		return plan{first(planSteps, readGrounds(in.Decision).steps())}, nil
 	})
@@ -45,8 +47,10 @@ func planTool() tool.Tool {
 
 func followupTool() tool.Tool {
 	return tool.New(tool.Spec{
-		Name: "followup", Description: "After assess stops an action: the questions to put to the user before going on.",
-		Input: decisionInput, ReadOnly: true, Idempotent: true, Lenient: true, Refuse: refuser("followup"),
+		Name:        "followup",
+		Title:       "Questions after a stop",
+		Description: "After assess stops an action: the questions to put to the user before going on.",
+		Input:       decisionInput, ReadOnly: true, Idempotent: true, Lenient: true, Literal: true, Refuse: refuser("followup"),
 	}, func(_ context.Context, _ *tool.Call, in decisionArgument) (followup, error) {
 		return followup{first(followupCount, readGrounds(in.Decision).questions())}, nil
 	})

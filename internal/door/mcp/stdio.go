@@ -34,6 +34,7 @@ type pipe struct {
 	in       io.Reader
 	incoming chan jsonrpc.Message
 	changed  chan struct{} // calls or asked has changed
+	large    turns
 	closed   chan struct{}
 	close    sync.Once
 	readErr  error // set before incoming is closed
@@ -42,8 +43,8 @@ type pipe struct {
 	out     io.Writer
 
 	mu    sync.Mutex
-	calls map[jsonrpc.ID]bool // the client's, not yet answered
-	asked map[jsonrpc.ID]bool // ours, not yet answered
+	calls map[jsonrpc.ID]func() // the client's, not yet answered, each with what ends its turn
+	asked map[jsonrpc.ID]bool   // ours, not yet answered
 	// answering counts the calls whose answers are being written.
 	answering int
 }
@@ -53,15 +54,16 @@ func newPipe(in io.Reader, out io.Writer) *pipe {
 		in: in, out: out,
 		incoming: make(chan jsonrpc.Message),
 		changed:  make(chan struct{}, 1),
+		large:    make(turns, 1),
 		closed:   make(chan struct{}),
-		calls:    map[jsonrpc.ID]bool{},
+		calls:    map[jsonrpc.ID]func(){},
 		asked:    map[jsonrpc.ID]bool{},
 	}
 }
 
-func (p *pipe) Connect(context.Context) (mcp.Connection, error) {
+func (p *pipe) Connect(ctx context.Context) (mcp.Connection, error) {
 	go func() {
-		p.readErr = p.pump()
+		p.readErr = p.pump(ctx)
 		p.drain()
 		close(p.incoming)
 	}()
@@ -96,7 +98,13 @@ func (p *pipe) Write(_ context.Context, message jsonrpc.Message) error {
 			return nil
 		}
 		// The client may use the id again as soon as it has read the answer.
-		p.update(func() { delete(p.calls, m.ID); p.answering++ })
+		p.update(func() {
+			if endTurn := p.calls[m.ID]; endTurn != nil {
+				endTurn()
+			}
+			delete(p.calls, m.ID)
+			p.answering++
+		})
 		defer p.update(func() { p.answering-- })
 	case *jsonrpc.Request:
 		if m.IsCall() {
@@ -148,7 +156,7 @@ func (p *pipe) deliver(message jsonrpc.Message) {
 }
 
 // pump delivers messages until the input ends.
-func (p *pipe) pump() error {
+func (p *pipe) pump(ctx context.Context) error {
 	lines := jsonl.NewReader(p.in)
 	greeted := false
 	for {
@@ -159,7 +167,7 @@ func (p *pipe) pump() error {
 		message, refusal := screen(line)
 		if call, ok := message.(*jsonrpc.Request); ok && call.IsCall() {
 			greeted = greeted || p.greet(call)
-			refusal = p.admit(call)
+			refusal = p.admit(ctx, call)
 		}
 		if refusal == nil {
 			p.deliver(message)
@@ -196,20 +204,23 @@ func (p *pipe) greet(call *jsonrpc.Request) bool {
 
 // admit waits for room for one more call. It does not wait while a question of
 // ours is open, because the answer is further on in the same input.
-func (p *pipe) admit(call *jsonrpc.Request) *jsonrpc.Error {
+func (p *pipe) admit(ctx context.Context, call *jsonrpc.Request) *jsonrpc.Error {
 	if call.Method == "subscriptions/listen" {
 		return nil // lasts as long as the session
 	}
 	for {
 		p.mu.Lock()
-		repeated, room := p.calls[call.ID], len(p.calls)+p.answering < maxCalls || len(p.asked) > 0
-		if room {
-			p.calls[call.ID] = true
-		}
+		_, repeated := p.calls[call.ID]
+		room := len(p.calls)+p.answering < maxCalls || len(p.asked) > 0
 		p.mu.Unlock()
 		if room && repeated {
 			return &jsonrpc.Error{Code: jsonrpc.CodeInvalidRequest, Message: "a call with this id is still in progress"}
 		} else if room {
+			var endTurn func()
+			if len(call.Params) >= largeRequest {
+				endTurn = p.large.take(ctx)
+			}
+			p.update(func() { p.calls[call.ID] = endTurn })
 			return nil
 		}
 		select {

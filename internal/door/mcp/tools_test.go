@@ -2,6 +2,8 @@ package mcp_test
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -10,6 +12,8 @@ import (
 
 	"github.com/interlock/interlock/internal/advice/tool/tooltest"
 	"github.com/interlock/interlock/internal/testkit"
+	"github.com/interlock/interlock/internal/text/canon"
+	"github.com/interlock/interlock/internal/version"
 )
 
 func listTools(t testing.TB, s *mcp.ClientSession) []*mcp.Tool {
@@ -76,6 +80,12 @@ func TestToolListSuitsEveryHost(t *testing.T) {
 	for _, tool := range tools {
 		if !regexp.MustCompile(`^[a-z0-9_]{1,40}$`).MatchString(tool.Name) || tool.Description == "" || tool.OutputSchema == nil || tool.Annotations == nil {
 			t.Errorf("%s lacks a plain name, a description, an output schema or annotations", tool.Name)
+		}
+		if tool.Title == "" {
+			t.Errorf("%s has no title", tool.Name)
+		}
+		if input, _ := json.Marshal(tool.InputSchema); regexp.MustCompile(`"type":\[|"(any|one|all)Of"`).Match(input) {
+			t.Errorf("%s: some hosts refuse a union of types, as in %s", tool.Name, input)
 		}
 		for _, schema := range []any{tool.InputSchema, tool.OutputSchema} {
 			properties, _ := schema.(map[string]any)["properties"].(map[string]any)
@@ -154,5 +164,45 @@ func TestPlanAndFollowupAnswerFromTheDecision(t *testing.T) {
 		if len(plan.Steps) != 4 || len(plan.Questions) != 3 {
 			t.Errorf("%s: %q", c.decision, plan)
 		}
+	}
+}
+
+func TestArraysAndObjectsMayComeAsStrings(t *testing.T) {
+	p, s := serve(t)
+	quoted := func(arguments string) string {
+		out := json.RawMessage(arguments)
+		for name, value := range canon.Members(out) {
+			if value[0] == '[' || value[0] == '{' {
+				text, _ := json.Marshal(" " + string(value))
+				out = canon.With(out, name, text)
+			}
+		}
+		return string(out)
+	}
+	const start = `{"question":"[1]","options":["a","b"],"criteria":[{"name":"x","weight":1},{"name":"y","weight":2}]}`
+	started := call(t, s, "start_decision", quoted(start)).want("+.question", "[1]", "+.options", `["a","b"]`)
+	call(t, s, "save_decision", quoted(`{"title":"t","options":[{"name":"a"},{"name":"b"}],"criteria_matrix":{"cost":{"a":1,"b":2}},
+		"selected":"a","rationale":"cheap","tags":["db"],"discarded":"null"}`)).want("+.saved", "true")
+	call(t, s, "decide", quoted(`{"state":"s","options":["same",{"label":"same"}]}`)).says("duplicate") // so both were read
+	call(t, s, "decide_many", quoted(`{"state":"s","questions":{"q":{"type":"odd"}}}`)).says("type must be choice")
+	id := `{"decision_id":"` + started.get("+.decision_id") + `"`
+	call(t, s, "delete_decision", quoted(id+","+call(t, s, "delete_decision", id+"}").confirm()+"}")).want("+.remaining_decisions", "0")
+
+	for _, wrong := range []string{`"a, b"`, `"{}"`, `"[\"a\""`} {
+		call(t, s, "start_decision", string(canon.With([]byte(start), "options", []byte(wrong)))).says("options must be an array")
+	}
+	setPolicy(t, p, "rules: [{id: t.secret, tool: start_decision, arguments: {criteria.name: x}, verdict: block}]")
+	call(t, s, "start_decision", start).says("BLOCK")
+	call(t, s, "start_decision", quoted(start)).says("BLOCK")
+}
+
+func TestTheRegistryEntryNamesThisRelease(t *testing.T) {
+	data, err := os.ReadFile(filepath.Join(testkit.Root(), "server.json"))
+	var entry struct{ Name, Description, Version string }
+	if err != nil || json.Unmarshal(data, &entry) != nil {
+		t.Fatalf("server.json: %v", err)
+	}
+	if entry.Version != version.Number || !strings.HasSuffix(entry.Name, "/interlock") || len(entry.Description) > 100 {
+		t.Errorf("%+v: want version %s, and a description of at most 100 characters", entry, version.Number)
 	}
 }

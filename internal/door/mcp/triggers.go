@@ -26,10 +26,11 @@ type triggers struct {
 func detectTriggersTool() tool.Tool {
 	return tool.New(tool.Spec{
 		Name:        "detect_triggers",
+		Title:       "Preview a change's size",
 		Description: "Preview whether a change of this size would be stopped. Issues no receipt: call assess before acting.",
 		Input: `{"type":"object","properties":{"signals":{"type":"object","description":"As for assess",
 			"properties":{"files_touched":{"type":"number"},"diff_lines_total":{"type":"number"}}}}}`,
-		ReadOnly: true, Idempotent: true, Lenient: true,
+		ReadOnly: true, Idempotent: true, Lenient: true, Literal: true,
 		Refuse: refuser("detect_triggers"),
 	}, detectTriggers)
 }

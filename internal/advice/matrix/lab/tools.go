@@ -28,6 +28,7 @@ func Tools() []tool.Tool {
 	return []tool.Tool{
 		define(tool.Spec{
 			Name:        "start_decision",
+			Title:       "Start a decision matrix",
 			Description: "Open a weighted matrix to choose among options. Weights are relative. Then call score_option for every cell, and analyze.",
 			Input: `{"type":"object","required":["question","options","criteria"],"properties":{"question":` + nameSchema + `,
 				"options":{"type":"array","minItems":2,"maxItems":200,"items":` + nameSchema + `},
@@ -37,6 +38,7 @@ func Tools() []tool.Tool {
 		}, Lab.startDecision),
 		define(tool.Spec{
 			Name:        "score_option",
+			Title:       "Score an option",
 			Description: "Score one cell, or replace its score. Give the raw quantity: where lower is better, a low score is good.",
 			Input: `{"type":"object","required":["decision_id","option","criterion","score","rationale"],"properties":{` + idProperty + `,
 				"option":` + nameSchema + `,"criterion":` + nameSchema + `,"score":` + scoreSchema + `,"rationale":{"type":"string","minLength":10}}}`,
@@ -44,11 +46,13 @@ func Tools() []tool.Tool {
 		}, Lab.scoreOption),
 		define(tool.Spec{
 			Name:        "get_matrix",
+			Title:       "Show a matrix",
 			Description: "Show a decision's scores, totals and empty cells.",
 			Input:       onlyID, ReadOnly: true, Idempotent: true,
 		}, Lab.getMatrix),
 		define(tool.Spec{
 			Name:        "analyze",
+			Title:       "Analyze a matrix",
 			Description: "Rank a fully scored matrix, find the weights and scores at which the winner changes, and call the result robust, fragile or tie.",
 			Input: `{"type":"object","required":["decision_id"],"properties":{` + idProperty + `,
 				"simulations":{"type":"integer","minimum":0,"maximum":50000,"default":2000},"seed":{"type":"integer","default":7},
@@ -58,6 +62,7 @@ func Tools() []tool.Tool {
 		}, Lab.analyzeDecision),
 		define(tool.Spec{
 			Name:        "what_if",
+			Title:       "Try other weights or scores",
 			Description: "Rank a decision under other weights or scores, without changing it.",
 			Input: `{"type":"object","required":["decision_id"],"properties":{` + idProperty + `,
 				"weights":{"type":"object","additionalProperties":{"type":"number","minimum":0},"description":"by criterion: relative if all are named, else shares of 1"},
@@ -67,17 +72,20 @@ func Tools() []tool.Tool {
 		}, Lab.whatIf),
 		define(tool.Spec{
 			Name:        "export_decision",
+			Title:       "Export a decision",
 			Description: "Return a decision as a record for an ADR folder. Once analyzed, it cites its ledger entry.",
 			Input:       `{"type":"object","required":["decision_id"],"properties":{` + idProperty + `,"format":{"type":"string","enum":["markdown","json"],"default":"markdown"}}}`,
 			ReadOnly:    true, Idempotent: true,
 		}, Lab.exportDecision),
 		define(tool.Spec{
 			Name:        "delete_decision",
+			Title:       "Delete a matrix",
 			Description: "Delete a matrix for good. Needs confirmation.",
 			Input:       onlyID, Destructive: true, Idempotent: true, Confirmable: true,
 		}, Lab.deleteDecision),
 		define(tool.Spec{
 			Name:        "list_decisions",
+			Title:       "List the matrices",
 			Description: "List the matrices with their status and result.",
 			ReadOnly:    true, Idempotent: true,
 		}, func(l Lab, ctx context.Context, _ struct{}) (*List, error) { return l.List(ctx) }),
