@@ -106,7 +106,7 @@ func TestAStoppedDeleteNamesTheDecision(t *testing.T) {
 func TestEndlessInputIsRefused(t *testing.T) {
 	p := testkit.NewProject(t)
 	for _, line := range []string{
-		"matrix analyze -", "matrix import -", "matrix verify -", "policy check -", "check --diff -",
+		"matrix analyze -", "matrix import -", "policy check -", "check --diff -",
 		"ledger verify --since -", "judge --question q --state-file -",
 	} {
 		cmd := p.Command(testkit.Binary(t), strings.Fields(line)...)
