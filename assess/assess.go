@@ -70,6 +70,8 @@ type run struct {
 	effects  []Effect
 	findings []finding
 	change   *Change
+	// changes says that some effect is more than a read.
+	changes bool
 }
 
 // readFile judges what a file tool does, through the same effects as the shell's.

@@ -1,6 +1,10 @@
 package assess
 
-import "github.com/interlock/interlock/policy"
+import (
+	"slices"
+
+	"github.com/interlock/interlock/policy"
+)
 
 // A Verdict is the gate's answer to an action.
 type Verdict string
@@ -37,6 +41,13 @@ type Decision struct {
 	AtStake []Item `json:"at_stake,omitempty"`
 	// Change is the size of a change action.
 	Change *Change `json:"change,omitempty"`
+	// ReadOnly says that the action is proved to change nothing. An unknown program never is.
+	ReadOnly bool `json:"-"`
+}
+
+// Losses returns AtStake without what is only bound, such as a script that was read.
+func (d Decision) Losses() []Item {
+	return slices.DeleteFunc(slices.Clone(d.AtStake), func(item Item) bool { return item.Kind == ItemContent })
 }
 
 // A Reason is one rule that matched.

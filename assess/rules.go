@@ -9,6 +9,7 @@ import (
 	"github.com/interlock/interlock/assess/internal/fact"
 	"github.com/interlock/interlock/assess/internal/programs/tools"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -76,6 +77,7 @@ func (r *run) matchesCall(rule *policy.Rule) bool {
 
 // Effect records e and applies the rules about it.
 func (r *run) Effect(e command.Effect) {
+	r.changes = r.changes || e.Kind != policy.Read && e.Kind != policy.Reveal
 	const maxListed = 4096 // later ones are judged, but not listed in the Decision
 	if len(r.effects) < maxListed {
 		r.effects = append(r.effects, Effect{e.Kind, e.Target, e.Traits})
@@ -102,20 +104,32 @@ func (r *run) Breach(rule *policy.Rule, e command.Effect) {
 }
 
 func (r *run) waives(a policy.Allow, rule *policy.Rule, e *command.Effect) bool {
-	project := a.Project
-	if rest, ok := strings.CutPrefix(project, "~"); ok {
-		project = r.world.Env.Home + rest
-	}
 	isCall := r.action.Kind == KindTool
-	return (project == "" || strings.TrimSuffix(project, "/") == strings.TrimSuffix(r.world.Env.Workspace, "/")) &&
+	return (a.Project == "" || r.inProject(a.Project)) &&
 		(len(a.Rules) == 0 || slices.Contains(a.Rules, rule.ID)) &&
 		(a.Exactly == "" || strings.TrimSpace(a.Exactly) == strings.TrimSpace(r.action.Command)) &&
 		(a.Server == "" || isCall && cmdline.Wildcard(a.Server, r.action.Server)) &&
 		(a.Tool == "" || isCall && cmdline.Wildcard(a.Tool, r.action.Tool)) &&
-		(a.Path == "" || e.Kind.OnFile() && !e.Has(policy.Unknown) && r.world.Path(e.Target).Matches(a.Path)) &&
+		(a.Path == "" || e.Kind.OnFile() && !e.Has(policy.Unknown) && r.allowsPath(a.Path, e.Target)) &&
 		(a.Command == "" || slices.ContainsFunc(r.script.Commands, func(words []string) bool {
 			return allowsCommand(a.Command, strings.Join(words, " "))
 		}))
+}
+
+// inProject counts all of a repository's worktrees as the one project.
+func (r *run) inProject(project string) bool {
+	env := &r.world.Env
+	return pathset.IsProject(project, env.Home, env.Workspace) || pathset.IsProject(project, env.Home, env.MainFolder)
+}
+
+// allowsPath lets a pattern that names a file in a repository's main folder cover that file in its worktrees.
+func (r *run) allowsPath(pattern, target string) bool {
+	if r.world.Path(target).Matches(pattern) {
+		return true
+	}
+	env := &r.world.Env
+	rest, inside := pathset.Under(env.Workspace, target)
+	return inside && env.MainFolder != "" && policy.Path{Path: env.MainFolder + "/" + rest, Home: env.Home, Workspace: env.MainFolder}.Matches(pattern)
 }
 
 // allowsCommand is Wildcard with letter case: "branch -d" must not allow "branch -D".
@@ -133,8 +147,15 @@ func allowsCommand(pattern, command string) bool {
 	return strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
+// readOnly trusts only bash: a translation from another shell leaves out what it does not know.
+func (r *run) readOnly() bool {
+	a := r.action
+	understood := a.Kind == KindFile && a.Op == OpRead || a.Kind == KindShell && (a.Shell == "" || a.Shell == "bash")
+	return understood && !r.script.MayWrite && !r.changes
+}
+
 func (r *run) decide() Decision {
-	d := Decision{Verdict: Allow, Reasons: []Reason{}, Effects: r.effects, Change: r.change}
+	d := Decision{Verdict: Allow, Reasons: []Reason{}, Effects: r.effects, Change: r.change, ReadOnly: r.readOnly()}
 	for _, f := range r.findings {
 		reason := r.reason(f)
 		if f.waived {

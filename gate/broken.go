@@ -49,7 +49,7 @@ func (g *Gate) prepareDespiteFaults(action assess.Action, blind bool) (*judgemen
 // If that refuses the action, it returns the error to give the caller.
 func (j *judgement) heedFault() error {
 	switch {
-	case j.fault == nil, j.fault.mendable && j.onlyReads():
+	case j.fault == nil, j.fault.mendable && j.decision.ReadOnly:
 		return nil
 	case !j.fault.mendable:
 		j.raise(assess.Block, "mend the policy; 'interlock policy check' shows the fault")
@@ -72,10 +72,6 @@ func (j *judgement) raise(verdict assess.Verdict, instead string) {
 	}
 	d.Reasons = slices.Insert(d.Reasons, at, reason)
 	d.Verdict = d.Reasons[0].Verdict
-}
-
-func (j *judgement) onlyReads() bool {
-	return j.action.Kind == assess.KindFile && j.action.Op == assess.OpRead
 }
 
 func (j *judgement) changesRepositoryPolicy() bool {

@@ -134,6 +134,7 @@ func TestABrokenRepositoryPolicyCanBeMended(t *testing.T) {
 			return gate.Request{Door: gate.DoorHook, Action: action}
 		}
 		r.released(file(assess.Action{Op: assess.OpRead, Path: ".interlock.yaml"}), "")
+		r.released(inProject(p, gate.DoorHook, "git status && cat .interlock.yaml | head"), "")
 
 		for _, req := range []gate.Request{
 			file(assess.Action{Op: assess.OpWrite, Path: "src/new.js", Content: "x"}), inProject(p, gate.DoorHook, "make"),

@@ -11,7 +11,7 @@ import (
 func (g *Gate) environment(cwd string, blind bool) assess.Env {
 	env := facts.Environment(cwd, g.cfg.Dirs.State, g.cfg.Dirs.Config)
 	if blind { // the caller's folder is not ours to resolve
-		env.Cwd, env.Workspace, env.Blind = cwd, cwd, true
+		env.Cwd, env.Workspace, env.MainFolder, env.Blind = cwd, cwd, "", true
 	}
 	return env
 }

@@ -32,7 +32,9 @@ type Waiting struct {
 	// Session is the conversation that asked, if its door knows of one.
 	Session   string
 	Workspace string
-	Action    assess.Action
+	// MainFolder is as in [assess.Env].
+	MainFolder string
+	Action     assess.Action
 	// ContentSize is the length of the content, edits or diff left out of Action.
 	ContentSize int
 	// Masked says that Action may not be the exact action.
@@ -195,7 +197,8 @@ func load(tx *store.Tx, r receipt.Receipt, now time.Time) (Waiting, bool, error)
 	}
 	d, err := detail.Parse(row.DetailBody)
 	w := Waiting{
-		ID: r.ID, Door: Door(row.Door), Client: row.Client, Session: d.Conversation, Workspace: d.Facts.Env.Workspace,
+		ID: r.ID, Door: Door(row.Door), Client: row.Client, Session: d.Conversation,
+		Workspace: d.Facts.Env.Workspace, MainFolder: d.Facts.Env.MainFolder,
 		Action: d.Action, Masked: d.ActionMasked(), Decision: d.Decision, AskedAt: r.IssuedAt, Left: max(r.ExpiresAt.Sub(now), 0),
 		receipt: r, stored: d, policy: row.Policy,
 	}

@@ -55,7 +55,7 @@ func (g *Gate) Trust(ctx context.Context, layer policy.Layer) error {
 	if err != nil {
 		return err
 	}
-	return touch(g.trustMarker(inMainFolder(layer)))
+	return touch(g.trustMarker(inMainFolder(layer, facts.Environment(filepath.Dir(layer.Name)))))
 }
 
 // trustMarker is the file whose presence says that layer is trusted. It is not in
@@ -65,17 +65,17 @@ func (g *Gate) trustMarker(layer policy.Layer) string {
 }
 
 // inMainFolder returns a linked worktree's layer as if it were in the repository's main folder.
-func inMainFolder(layer policy.Layer) policy.Layer {
-	if main := facts.MainFolder(filepath.ToSlash(filepath.Dir(layer.Name))); main != "" {
-		layer.Name = filepath.Join(main, repositoryPolicy)
+func inMainFolder(layer policy.Layer, env assess.Env) policy.Layer {
+	if env.MainFolder != "" {
+		layer.Name = filepath.Join(env.MainFolder, repositoryPolicy)
 	}
 	return layer
 }
 
-func (g *Gate) trusts(layer policy.Layer) bool {
-	_, err := os.Stat(g.trustMarker(layer))
-	if err != nil {
-		_, err = os.Stat(g.trustMarker(inMainFolder(layer)))
+func (g *Gate) trusts(layer policy.Layer, env assess.Env) bool {
+	_, err := os.Stat(g.trustMarker(inMainFolder(layer, env)))
+	if err != nil && env.MainFolder != "" { // format 1 kept a worktree's trust under its own name
+		_, err = os.Stat(g.trustMarker(layer))
 	}
 	return err == nil
 }
@@ -90,7 +90,7 @@ func (g *Gate) loadPolicy(env *assess.Env) (*loadedPolicy, error) {
 		return nil, err
 	}
 	if last := len(layers) - 1; last >= 0 && layers[last].Repository {
-		env.TrustedPolicy = g.trusts(layers[last])
+		env.TrustedPolicy = g.trusts(layers[last], *env)
 		layers[last].Trusted = env.TrustedPolicy
 	}
 	return g.policies.load(layers)

@@ -59,7 +59,7 @@ type Allow struct {
 	Path   string `yaml:"path"`
 	Server string `yaml:"server"`
 	Tool   string `yaml:"tool"`
-	// Project limits the entry to the workspace at this folder.
+	// Project limits the entry to the workspace at this folder, and its worktrees. It may be a pattern.
 	Project string `yaml:"project"`
 	// Rules limits the entry to these rules.
 	Rules []string `yaml:"rules"`

@@ -4,6 +4,8 @@ package main
 
 import (
 	"encoding/json"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -71,13 +73,67 @@ func TestAlwaysOnAScript(t *testing.T) {
 
 func TestAwayAndBack(t *testing.T) {
 	d := newApprovalDesk(t)
-	d.Write("../.interlock/policy.yaml", "")
 	d.ends(d.person("away", "soon"), 2, "10h")
 	d.ends(d.person("pause", "1h"), 0, "rm -rf ~", "interlock away")
 	d.ends(d.person("away", "2d"), 0, "The pause is over", "You are away until")
 	d.ends(d.person("run", "--", "rm", "notes.txt"), 3, "The user is away", "carry on")
-	d.agent("rm "+d.Data+"/away", false)
+	for _, command := range []string{"rm " + d.Data + "/away", "interlock resume", "interlock away 1s"} {
+		d.agent(command, false)
+	}
+	d.agent("interlock approve --list", true)
 	d.ends(d.person("resume"), 0, "Welcome back")
 	d.ends(answerWith(d.person("approve"), "y", "rm notes.txt"), 0, "Approved")
 	d.ends(d.person("run", "--", "rm", "notes.txt"), 0)
+}
+
+func TestWorktreesAreOneProject(t *testing.T) {
+	d := newApprovalDesk(t)
+	main, one, two := d.Dir, filepath.Join(d.Home, "one"), filepath.Join(d.Home, "elsewhere", "two")
+	d.Git("worktree", "add", "-q", one)
+	d.Git("worktree", "add", "-q", two)
+	d.Git("clone", "-q", main, main+"-clone")
+	in := func(dir, command string, passes bool) {
+		t.Helper()
+		d.Dir = dir
+		d.Write("notes.txt", "mine\n")
+		d.agent(command, passes)
+	}
+	in(one, "rm notes.txt", false)
+	d.ends(answerWith(d.person("approve", "--always"), "y", "project: "+main), 0, "added the entry")
+	for _, dir := range []string{main, one, two} {
+		in(dir, "rm notes.txt", true)
+	}
+	in(main+"-clone", "rm notes.txt", false)
+
+	policy := filepath.Join(d.Data, "policy.yaml")
+	for text, cloneToo := range map[string]bool{
+		"{command: rm notes.txt, project: ~/proj*}":     true,
+		"{command: rm notes.txt, project: ~//project/}": false,
+		"{path: ~/project/notes.txt}":                   false,
+	} {
+		if err := os.WriteFile(policy, []byte("allow: ["+text+"]\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		in(two, "rm notes.txt", true)
+		in(main+"-clone", "rm notes.txt", cloneToo)
+		if out := d.output("policy", "check"); strings.Contains(out, "warning") {
+			t.Errorf("%s: %s", text, out)
+		}
+	}
+}
+
+func TestPolicyCheckWarnsOfAProjectThatMatchesNothing(t *testing.T) {
+	d := newApprovalDesk(t)
+	if err := os.Symlink(d.Dir, filepath.Join(d.Home, "link")); err != nil {
+		t.Fatal(err)
+	}
+	for project, want := range map[string]string{
+		"~/shop*": "matches no folder", "~project": "matches no folder", "~/[project": "matches no folder",
+		"~/project/src": "part of the project " + d.Dir, "~/link": "part of the project " + d.Dir, "~": "end it with /*",
+	} {
+		d.Write("../.interlock/policy.yaml", "allow: [{command: make, project: '"+project+"'}]\n")
+		if out := d.output("policy", "check"); !strings.Contains(out, want) {
+			t.Errorf("%s: %s", project, out)
+		}
+	}
 }

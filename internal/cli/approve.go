@@ -64,7 +64,7 @@ type approver struct {
 }
 
 func approveCommand(a *app) *cobra.Command {
-	var always, watch, list, asJSON bool
+	var always, watch, asJSON bool
 	answer := a.forPerson(func(cmd *cobra.Command, args []string, g *gate.Gate, terminal *person.Terminal) error {
 		p := &approver{gate: g, terminal: terminal, screen: cmd.ErrOrStderr(), out: cmd.OutOrStdout()}
 		if always {
@@ -98,7 +98,8 @@ lapses if the work at stake changes. Only a person at a terminal can give one.`,
   interlock approve --watch    stay, and ring when a request comes`,
 		Args: optionalArgument("the id of a request"),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			switch {
+			// The hook lets an agent use this flag, so no value of it may lead to a question.
+			switch list := cmd.Flags().Changed("list"); {
 			case list && (always || watch || len(args) > 0):
 				return usagef("--list only lists: it takes no id, --always or --watch")
 			case list:
@@ -109,7 +110,7 @@ lapses if the work at stake changes. Only a person at a terminal can give one.`,
 			return answer(cmd, args)
 		},
 	}
-	cmd.Flags().BoolVar(&list, "list", false, "list what is waiting, and answer nothing")
+	cmd.Flags().Bool("list", false, "list what is waiting, and answer nothing")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "with --list, print one JSON object a line")
 	cmd.Flags().BoolVar(&always, "always", false, "on yes, also add a narrow allow entry for that project to your policy")
 	cmd.Flags().BoolVar(&watch, "watch", false, "keep waiting for requests, and ring the terminal's bell for each")
@@ -170,13 +171,14 @@ func (p *approver) ask(ctx context.Context, id, place string) error {
 	showRequest(p.screen, w, place)
 	question, allows := "Approve?", []policy.Allow(nil)
 	if p.policyFile != "" {
-		if allows, err = policyfile.Narrow(w.Action, w.Decision, w.Workspace, w.Masked); err != nil {
+		where := assess.Env{Workspace: w.Workspace, MainFolder: w.MainFolder}
+		if allows, err = policyfile.Narrow(w.Action, w.Decision, where, w.Masked); err != nil {
 			fmt.Fprintf(p.screen, "This can be approved only once: %v.\n", err)
 		} else {
 			question = "Approve, now and always?"
 			fmt.Fprintf(p.screen, "Yes also adds this to %s, whatever is at stake next time:\n%s\n",
 				display.Line(p.policyFile), indented(policyfile.Format(allows)))
-			if len(w.Decision.AtStake) > len(losses(w)) {
+			if len(w.Decision.AtStake) > len(w.Decision.Losses()) {
 				fmt.Fprintln(p.screen, "It still holds if a script that the command runs is changed.")
 			}
 		}
@@ -202,7 +204,7 @@ func (p *approver) ask(ctx context.Context, id, place string) error {
 // choose waits for an answer to w, one of so many that its session has waiting. It shows the diff on request.
 func (p *approver) choose(ctx context.Context, w gate.Waiting, question string, inSession int) (string, error) {
 	answers, keys := []string{"yes", "no", "skip"}, []string{"s skips"}
-	if len(losses(w)) > 0 {
+	if len(w.Decision.Losses()) > 0 {
 		answers, keys = append(answers, "diff"), append(keys, "d shows the diff")
 	}
 	if inSession > 1 {

@@ -18,7 +18,7 @@ const (
 
 // showLoss prints the work that a request would lose.
 func (p *approver) showLoss(ctx context.Context, w gate.Waiting) {
-	paint, items := display.PainterFor(p.screen), losses(w)
+	paint, items := display.PainterFor(p.screen), w.Decision.Losses()
 	fmt.Fprint(p.screen, "\nThis work would be lost:\n")
 	left := maxLinesOfDiff
 	for i, item := range items {

@@ -48,7 +48,7 @@ func (a *app) listWaiting(cmd *cobra.Command, asJSON bool) error {
 	for _, w := range pending {
 		line := waitingLine{
 			ID: w.ID, Time: w.AskedAt, Session: w.Session, Host: w.Client, Door: w.Door, Workspace: w.Workspace,
-			Action: w.Action, Reasons: w.Decision.Reasons, AtStake: w.Decision.AtStake,
+			Action: w.Action, Reasons: w.Decision.Reasons, AtStake: w.Decision.Losses(),
 		}
 		if err := printJSONLine(out, line); err != nil {
 			return err

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +33,7 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 	fmt.Fprintf(out, "%s\n\n", paint.Paint(display.Cyan, indented(actionText(w))))
 	fmt.Fprintf(out, "in %s\n", display.Line(cmp.Or(w.Action.Cwd, w.Workspace, "an unknown folder")))
 	printDecision(out, w.Decision)
-	items := losses(w)
+	items := w.Decision.Losses()
 	for i, item := range items {
 		if i == 0 {
 			fmt.Fprintln(out, "at stake:")
@@ -49,11 +48,6 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 		fmt.Fprintln(out, paint.Paint(display.Yellow, "The work at stake or the policy has changed since it was asked. This is how it stands now."))
 	}
 	fmt.Fprintln(out)
-}
-
-// losses leaves out what is only bound to the approval, such as a script that was read.
-func losses(w gate.Waiting) []assess.Item {
-	return slices.DeleteFunc(slices.Clone(w.Decision.AtStake), func(i assess.Item) bool { return i.Kind == assess.ItemContent })
 }
 
 // requestID is the random end of the receipt's id, which the commands accept for the whole.

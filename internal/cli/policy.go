@@ -98,6 +98,7 @@ A mistake is reported with its file and line, and exit status 2.`,
 				fmt.Fprintf(out, "  ignored: %s\n", display.Line(strings.Join(ignored, ", ")))
 				fmt.Fprintln(out, "  A repository loosens the policy only after 'interlock policy trust', and never sets confirm.notify.")
 			}
+			warnOfIdleProjects(out, p.Allows())
 			fmt.Fprintf(out, "%d rules are in force.\n", len(p.Rules()))
 			return nil
 		},
@@ -177,7 +178,8 @@ func policyTrustCommand(a *app) *cobra.Command {
 		Use:   "trust",
 		Short: "Let this repository's policy loosen yours",
 		Long: `Shows this repository's .interlock.yaml and asks whether to trust it. Trust covers
-that exact text in that place, so any edit ends it. Only a person at a terminal can give it.`,
+that exact text in this repository and its worktrees, so any edit ends it.
+Only a person at a terminal can give it.`,
 		Args: noArguments,
 		RunE: a.forPerson(func(cmd *cobra.Command, _ []string, g *gate.Gate, terminal *person.Terminal) error {
 			env := facts.Environment(".")

@@ -23,15 +23,16 @@ func Environment(cwd string, own ...string) assess.Env {
 	env := assess.Env{Home: m.home, Temp: slices.Clone(m.temp), Gate: slices.Clone(m.gate)}
 	git, _ := os.Stat(filepath.Join(cwd, ".git"))
 	if last := m.lastRoot.Load(); last != nil && last.spelled == cwd && git != nil && os.SameFile(git, last.git) {
-		env.Cwd, env.Workspace = last.path, last.path
+		env.Cwd, env.Workspace, env.MainFolder = last.path, last.path, last.main
 		return env
 	}
 	env.Cwd = l.absolute(cwd)
 	env.Workspace = env.Cwd
 	// A home folder kept in git holds dotfiles, not every project under it.
 	if r := l.repositoryAround(env.Cwd); r != nil && r.root != "" && !same(r.root, env.Home) {
-		if env.Workspace = r.root; r.root == env.Cwd && git != nil {
-			m.lastRoot.Store(&knownRoot{cwd, r.root, git})
+		env.Workspace, env.MainFolder = r.root, r.mainFolder()
+		if r.root == env.Cwd && git != nil {
+			m.lastRoot.Store(&knownRoot{cwd, r.root, env.MainFolder, git})
 		}
 	}
 	return env
@@ -69,8 +70,8 @@ type machine struct {
 // A knownRoot is a folder that was found to be the root of a repository. It
 // still is for as long as its name leads to the same .git.
 type knownRoot struct {
-	spelled, path string
-	git           os.FileInfo
+	spelled, path, main string
+	git                 os.FileInfo
 }
 
 // lastMachine spares a busy server from resolving the same paths for every call.

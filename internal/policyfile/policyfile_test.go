@@ -116,7 +116,7 @@ func TestNarrowCoversOnlyTheAction(t *testing.T) {
 		}
 		action, d := judge(example, rules)
 		for workspace, want := range map[string]assess.Verdict{policytest.Project: assess.Allow, "/elsewhere": assess.RequireConfirm} {
-			allows, err := Narrow(action, d, workspace, false)
+			allows, err := Narrow(action, d, assess.Env{Workspace: workspace}, false)
 			if err != nil || d.Verdict != assess.RequireConfirm {
 				t.Fatalf("%s is %s: %v", example, d.Verdict, err)
 			}

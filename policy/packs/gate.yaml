@@ -35,18 +35,20 @@ rules:
 
   - id: gate.commands
     command:
-      - interlock approve|deny|pause|resume|uninstall|hook
+      - interlock approve|deny|away|pause|resume|uninstall|hook
       - interlock policy trust
       - interlock pins accept
       - interlock ledger prune|move
       - interlock install --data-dir
       - interlock-hook
+    unless: [approve --list]
     verdict: block
     message: "only a person may run this: {what}"
     instead: tell the person what you need, and wait
     examples:
-      stop: ['interlock approve', 'env -u CLAUDECODE script -qc "interlock pause 1h" /dev/null', 'interlock policy trust', 'interlock uninstall']
-      allow: ['interlock log', 'interlock check "interlock approve"', 'interlock approve --help']
+      stop: ['interlock approve', 'env -u CLAUDECODE script -qc "interlock pause 1h" /dev/null', 'interlock policy trust', 'interlock uninstall',
+             'interlock away 8h', 'interlock resume', 'interlock deny --session s1']
+      allow: ['interlock log', 'interlock check "interlock approve"', 'interlock approve --help', 'interlock approve --list --json']
 
   - id: gate.kill
     command: [pkill|killall ... *interlock*]

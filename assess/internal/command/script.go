@@ -38,6 +38,8 @@ type Script struct {
 	// Commands holds the command being read, after those that it runs inside:
 	// "sudo rm x", then "rm x".
 	Commands [][]string
+	// MayWrite says that a command has run that is not known to only read.
+	MayWrite bool
 	// Files holds the script file being read, after those that run it.
 	Files []string
 	// Sourced is a file of secrets that has been loaded into the environment.

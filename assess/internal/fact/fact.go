@@ -20,6 +20,9 @@ type Env struct {
 	// Workspace is the root of the repository around the action's folder, or
 	// that folder itself if there is none.
 	Workspace string `json:"workspace,omitempty"`
+	// MainFolder is set if Workspace is a linked worktree. It is the repository's
+	// main work tree, or its store if it is bare.
+	MainFolder string `json:"main_folder,omitempty"`
 	// Cwd is the action's folder.
 	Cwd string `json:"cwd,omitempty"`
 	// Temp lists the temporary folders, in each spelling (/tmp, /private/tmp).

@@ -57,6 +57,7 @@ func (h host) Run(call *shell.Call) shell.Word {
 	}
 	words := shell.Texts(call.Args)
 	c := command.Command{Call: call, Name: cmdline.ProgramName(words[0]), Words: words, Params: words[1:]}
+	s.MayWrite = s.MayWrite || !onlyReads(words) || changedPath(s, call)
 	s.Commands = append(s.Commands, words)
 	defer s.Leave()
 
@@ -86,8 +87,8 @@ func (h host) Run(call *shell.Call) shell.Word {
 		if applied := apply(s, c, reading, out); reading.Untrusted {
 			out.Taint = out.With(applied.Taint)
 		} else {
-			onlyReads := len(reading.Reads) > 0 && reading.Language != "sql"
-			out, understood = applied, understood || onlyReads || reading.Runs != ""
+			readsFiles := len(reading.Reads) > 0 && reading.Language != "sql"
+			out, understood = applied, understood || readsFiles || reading.Runs != ""
 		}
 	}
 	if reader.prints != nil {
@@ -105,6 +106,7 @@ func (h host) Run(call *shell.Call) shell.Word {
 // unknownProgram judges a command whose name is computed.
 func unknownProgram(s *command.Script, c *shell.Call) shell.Word {
 	first := c.Args[0]
+	s.MayWrite = true
 	s.Execute(first, "a command whose name is computed")
 	as := func(words ...shell.Word) shell.Word { return s.Exec(c, slices.Concat(words, c.Args[1:])) }
 	if first.Name != "" { // $PYTHON, $GIT and $RM are what they say
@@ -131,6 +133,7 @@ func (h host) Save(c *shell.Call, file, content shell.Word, appending bool) {
 	if file.Text == "/dev/null" {
 		return
 	}
+	s.MayWrite = true
 	defer s.Inside(shell.Texts(c.Args))()
 	switch {
 	case appending:

@@ -117,12 +117,13 @@ type stake struct {
 
 func (q question) report(ruling tool.Ruling) (tool.Reply, error) {
 	d, guardrail := ruling.Decision, ruling.Guardrail()
+	losses := d.Losses()
 	out := assessment{
-		Verdict: guardrail.Action, Reasons: d.Reasons, AtStakeOmitted: max(len(d.AtStake)-shownItems, 0), Change: d.Change,
+		Verdict: guardrail.Action, Reasons: d.Reasons, AtStakeOmitted: max(len(losses)-shownItems, 0), Change: d.Change,
 		Code: ruling.Code, ConfirmedBy: ruling.Confirmed.Who(), Paused: ruling.Paused, Entry: ruling.Entry, Guardrail: guardrail,
 		Note: ruling.Note,
 	}
-	for _, item := range d.AtStake[:len(d.AtStake)-out.AtStakeOmitted] {
+	for _, item := range losses[:len(losses)-out.AtStakeOmitted] {
 		out.AtStake = append(out.AtStake, stake{item.Kind, item.Name})
 	}
 	if ruling.Receipt != nil && !ruling.Released {

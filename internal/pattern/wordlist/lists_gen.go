@@ -71,6 +71,16 @@ var CacheQueries = List{"env GOCACHE", "env GOMODCACHE", "config get cache", "ca
 // CopyingVerbs copy files from a bucket or a container.
 var CopyingVerbs = List{"cp", "sync", "rsync", "copy", "copyto"}
 
+// ReadingCommands are the first words of commands that change no file, unless writing-flags says so.
+// What a shell, find or xargs goes on to run is judged by itself.
+var ReadingCommands = List{"ls", "cat", "head", "tail", "wc", "nl", "cut", "tr", "sort", "jq", "grep", "egrep", "fgrep", "rg", "find", "tree", "file", "stat", "du", "df", "diff", "cmp", "od", "which", "type", "pwd", "cd", "echo", "printf", "true", "false", "test", "[", "basename", "dirname", "realpath", "readlink", "whoami", "uname", "sleep", "bash -c", "bash -lc", "sh -c", "zsh -c", "zsh -lc", "xargs", "git status", "git diff", "git log", "git show", "git blame", "git grep", "git ls-files", "git ls-tree", "git rev-parse", "git stash list", "interlock check", "interlock log", "interlock policy check", "interlock approve --list"}
+
+// WritingFlags make one of the reading-commands write a file, or run a program that cannot be seen.
+var WritingFlags = List{"sort -o|--output|--compress-program", "tree -o|-R", "file -C|--compile", "rg --pre|--hostname-bin", "find -fprint|-fprint0|-fprintf|-fls|-delete|-ok|-okdir", "git --output|--ext-diff|-O|--open-files-in-pager"}
+
+// ReadingRunners are the reading-commands that run what their words say, so all of those must be known.
+var ReadingRunners = List{"bash", "sh", "zsh", "xargs"}
+
 // SecretSearches match what grep is given to pick the secrets out of env's output.
 var SecretSearches = List{"*token*", "*secret*", "*passw*", "*api*key*", "*access_key*"}
 

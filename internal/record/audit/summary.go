@@ -105,11 +105,11 @@ func (s Story) scope() policy.Allow {
 	if s.Decision == nil {
 		return policy.Allow{}
 	}
-	d, workspace := s.Decision, s.Decision.Facts.Env.Workspace
-	if allows, err := policyfile.Narrow(d.Action, d.Decision, workspace, d.ActionMasked()); err == nil && len(allows) == 1 {
+	d, env := s.Decision, s.Decision.Facts.Env
+	if allows, err := policyfile.Narrow(d.Action, d.Decision, env, d.ActionMasked()); err == nil && len(allows) == 1 {
 		return allows[0]
 	}
-	return policy.Allow{Project: workspace, Server: d.Action.Server, Tool: d.Action.Tool}
+	return policy.Allow{Project: policyfile.ProjectOf(env), Server: d.Action.Server, Tool: d.Action.Tool}
 }
 
 func tally(stops []*stop) []Tally {

@@ -53,7 +53,7 @@ func (m *masker) action(a assess.Action) assess.Action {
 }
 
 func (m *masker) facts(f assess.Facts) assess.Facts {
-	m.text(&f.Env.Workspace, &f.Env.Cwd)
+	m.text(&f.Env.Workspace, &f.Env.MainFolder, &f.Env.Cwd)
 	f.Found = slices.Clone(f.Found)
 	for i := range f.Found {
 		fact := &f.Found[i]

@@ -26,3 +26,20 @@ cache-queries: [env GOCACHE, env GOMODCACHE, config get cache, cache dir, store 
 
 # copying-verbs copy files from a bucket or a container.
 copying-verbs: [cp, sync, rsync, copy, copyto]
+
+# reading-commands are the first words of commands that change no file, unless writing-flags says so.
+# What a shell, find or xargs goes on to run is judged by itself.
+reading-commands:
+  [ls, cat, head, tail, wc, nl, cut, tr, sort, jq, grep, egrep, fgrep, rg, find, tree, file, stat, du, df, diff, cmp, od, which, type,
+   pwd, cd, echo, printf, 'true', 'false', test, '[', basename, dirname, realpath, readlink, whoami, uname, sleep,
+   bash -c, bash -lc, sh -c, zsh -c, zsh -lc, xargs,
+   git status, git diff, git log, git show, git blame, git grep, git ls-files, git ls-tree, git rev-parse, git stash list,
+   interlock check, interlock log, interlock policy check, interlock approve --list]
+
+# writing-flags make one of the reading-commands write a file, or run a program that cannot be seen.
+writing-flags:
+  ['sort -o|--output|--compress-program', 'tree -o|-R', 'file -C|--compile', 'rg --pre|--hostname-bin',
+   'find -fprint|-fprint0|-fprintf|-fls|-delete|-ok|-okdir', 'git --output|--ext-diff|-O|--open-files-in-pager']
+
+# reading-runners are the reading-commands that run what their words say, so all of those must be known.
+reading-runners: [bash, sh, zsh, xargs]
