@@ -12,6 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/interlock/interlock/internal/text/quantity"
 	"github.com/interlock/interlock/internal/text/spell"
 	"github.com/interlock/interlock/internal/text/textfile"
 )
@@ -162,11 +163,17 @@ func (d *decoder) decodeScalar(n *yaml.Node, v reflect.Value, key string) error 
 	word := strings.ToLower(strings.TrimSpace(n.Value))
 	switch v.Interface().(type) {
 	case time.Duration:
-		span, err := time.ParseDuration(strings.ReplaceAll(word, " ", ""))
+		span, err := quantity.ParseSpan(word)
 		if err != nil || span <= 0 {
-			return d.errorf(n.Line, "%s takes a time such as 90s, 15m or 2h, not %q", key, n.Value)
+			return d.errorf(n.Line, "%s takes a time such as 90s, 15m, 2h or 14d, not %q", key, n.Value)
 		}
 		v.SetInt(int64(span))
+	case Size:
+		size, err := quantity.ParseBytes(word)
+		if err != nil || size == 0 {
+			return d.errorf(n.Line, "%s takes a size such as 500MB or 2GiB, not %q", key, n.Value)
+		}
+		v.SetInt(size)
 	case int:
 		number, err := strconv.Atoi(strings.ReplaceAll(word, "_", ""))
 		if err != nil || number < 0 {

@@ -29,6 +29,7 @@ type File struct {
 	Scratch  Scratch  `yaml:"scratch"`
 	Receipts Receipts `yaml:"receipts"`
 	Confirm  Confirm  `yaml:"confirm"`
+	Undo     Undo     `yaml:"undo"`
 }
 
 // A Switch is one "name: on" or "name: off" of a YAML mapping.

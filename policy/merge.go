@@ -96,6 +96,7 @@ func (m *merge) add(f *File, layer Layer) *fault {
 		m.addPaths(strings.ToLower(named.Name), named.Patterns)
 	}
 	m.addSettings(f)
+	m.addUndo(f.Undo)
 	return m.checkNames(f)
 }
 

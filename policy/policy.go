@@ -40,6 +40,7 @@ type Policy struct {
 	Change   Change
 	Receipts Receipts
 	Confirm  Confirm
+	Undo     Undo
 
 	layers       []Layer
 	digest       string
@@ -184,6 +185,7 @@ func defaults() *Policy {
 		},
 		Receipts:     Receipts{Lifetime: 5 * time.Minute, ApprovedLifetime: time.Hour},
 		Confirm:      Confirm{By: "caller", Hooks: "prompt"},
+		Undo:         defaultUndo(),
 		scratchFiles: 10,
 		scratchBytes: 128 << 10,
 	}

@@ -3,6 +3,7 @@ package facts
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -48,18 +49,25 @@ func (r *repository) inspect(c call) (string, error) {
 	return r.run(c)
 }
 
+// GitCommand prepares git to run on one repository, with no hook, monitor, pager or
+// network. Filters are not switched off, so it must not read files of the work tree.
+func GitCommand(ctx context.Context, gitDir string, args ...string) *exec.Cmd {
+	quiet := []string{"--no-pager", "--no-optional-locks", "--git-dir=" + gitDir, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}
+	cmd := exec.CommandContext(ctx, "git", append(quiet, args...)...)
+	cmd.Env, cmd.WaitDelay = gitEnvironment(), time.Second
+	return cmd
+}
+
 func (r *repository) run(c call) (string, error) {
-	args := []string{"--no-pager", "--no-optional-locks", "--git-dir=" + r.gitDir, "-c", "core.fsmonitor=", "-c", "core.hooksPath=" + os.DevNull}
 	if r.root != "" {
-		args = append(args, "--work-tree="+r.root)
+		c.args = append([]string{"--work-tree=" + r.root}, c.args...)
 	}
-	cmd := exec.CommandContext(r.look.ctx, "git", append(args, c.args...)...)
+	cmd := GitCommand(r.look.ctx, r.gitDir, c.args...)
 	cmd.Dir = cmp.Or(c.dir, r.root, r.gitDir)
-	cmd.Env = slices.Concat(gitEnvironment(), c.env)
+	cmd.Env = append(cmd.Env, c.env...)
 	if home := r.look.env.Home; home != "" && runtime.GOOS != "windows" {
 		cmd.Env = append(cmd.Env, "HOME="+home)
 	}
-	cmd.WaitDelay = time.Second
 	if c.stdin != "" {
 		cmd.Stdin = strings.NewReader(c.stdin)
 	}

@@ -88,5 +88,8 @@ func (d Dirs) Backlog() string { return filepath.Join(d.State, "backlog") }
 // Trusted is the folder that holds one marker for each trusted repository policy.
 func (d Dirs) Trusted() string { return filepath.Join(d.State, "trusted") }
 
+// Vault is the folder that holds the copies which undo puts back.
+func (d Dirs) Vault() string { return filepath.Join(d.State, "vault") }
+
 // Policy is the user's policy file.
 func (d Dirs) Policy() string { return filepath.Join(d.Config, "policy.yaml") }
