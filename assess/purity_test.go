@@ -22,7 +22,7 @@ var pureImports = map[string][]string{
 	"encoding/json": nil, "errors": nil, "iter": nil, "maps": nil, "math": nil, "math/big": nil, "math/bits": nil, "path": nil, "reflect": nil, "regexp": nil,
 	"slices": nil, "sort": nil, "strconv": nil, "strings": nil, "sync": nil, "unicode": nil, "unicode/utf16": nil, "unicode/utf8": nil,
 	"mvdan.cc/sh/v3/syntax": nil, "go.yaml.in/yaml/v3": nil, "github.com/tailscale/hujson": nil,
-	"github.com/go-json-experiment/json/jsontext": nil, "golang.org/x/text/transform": nil,
+	"github.com/go-json-experiment/json/jsontext": nil, "golang.org/x/text/transform": nil, "golang.org/x/text/unicode/norm": nil,
 	"golang.org/x/text/encoding/charmap": nil, "golang.org/x/text/encoding/unicode": nil,
 
 	"fmt":                              {"Appendf", "Errorf", "Fprintf", "Fprintln", "Sprint", "Sprintf"},

@@ -3,9 +3,11 @@ package gate
 import (
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/policy"
 )
@@ -58,8 +60,9 @@ func (j *judgement) heedFault() error {
 		j.raise(assess.RequireConfirm, "")
 		return nil
 	}
-	j.raise(assess.Block, "mend "+repositoryPolicy)
-	return fmt.Errorf("%w\nUntil %s is mended, files can only be read; an edit of that file will ask a person", j.fault.err, repositoryPolicy)
+	name := path.Base(j.repositoryPolicy())
+	j.raise(assess.Block, "mend "+name)
+	return fmt.Errorf("%w\nUntil %s is mended, files can only be read; an edit of that file will ask a person", j.fault.err, name)
 }
 
 // raise adds the fault as a reason, keeping the strictest first.
@@ -74,8 +77,12 @@ func (j *judgement) raise(verdict assess.Verdict, instead string) {
 	d.Verdict = d.Reasons[0].Verdict
 }
 
+func (j *judgement) repositoryPolicy() string {
+	return filepath.ToSlash(home.ProjectPolicy(j.facts.Env.Workspace))
+}
+
 func (j *judgement) changesRepositoryPolicy() bool {
-	file := path.Join(j.facts.Env.Workspace, repositoryPolicy)
+	file := j.repositoryPolicy()
 	return slices.ContainsFunc(j.decision.Effects, func(e assess.Effect) bool {
 		return e.Target == file && e.Kind.OnFile() && e.Kind != policy.Read && e.Kind != policy.Stage
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/facts"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/bounded"
@@ -22,9 +23,8 @@ import (
 )
 
 const (
-	repositoryPolicy = ".interlock.yaml"
-	maxPolicyBytes   = 1 << 20
-	cachedPolicies   = 16
+	maxPolicyBytes = 1 << 20
+	cachedPolicies = 16
 )
 
 // Policy returns the policy in force for actions in the folder cwd: the built-in
@@ -67,7 +67,7 @@ func (g *Gate) trustMarker(layer policy.Layer) string {
 // inMainFolder returns a linked worktree's layer as if it were in the repository's main folder.
 func inMainFolder(layer policy.Layer, env assess.Env) policy.Layer {
 	if env.MainFolder != "" {
-		layer.Name = filepath.Join(env.MainFolder, repositoryPolicy)
+		layer.Name = filepath.Join(env.MainFolder, filepath.Base(layer.Name))
 	}
 	return layer
 }
@@ -84,7 +84,7 @@ func (g *Gate) trusts(layer policy.Layer, env assess.Env) bool {
 func (g *Gate) loadPolicy(env *assess.Env) (*loadedPolicy, error) {
 	layers, err := appendLayer(nil, policy.Layer{Name: g.cfg.Dirs.Policy()})
 	if err == nil && env.Workspace != "" && !env.Blind {
-		layers, err = appendLayer(layers, policy.Layer{Name: filepath.Join(env.Workspace, repositoryPolicy), Repository: true})
+		layers, err = appendLayer(layers, policy.Layer{Name: home.ProjectPolicy(env.Workspace), Repository: true})
 	}
 	if err != nil {
 		return nil, err

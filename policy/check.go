@@ -38,7 +38,7 @@ func among[S ~string](what string, values, valid []S) *fault {
 
 // choice lower-cases an optional value and checks it.
 func choice(what string, value *string, valid ...string) *fault {
-	if *value = strings.ToLower(strings.TrimSpace(*value)); *value == "" || slices.Contains(valid, *value) {
+	if *value = strings.ToLower(spell.Bare(*value)); *value == "" || slices.Contains(valid, *value) {
 		return nil
 	}
 	return faultf(*value, "%s is %q; it takes %s", what, *value, strings.Join(valid, " or "))
@@ -111,13 +111,14 @@ func (r *Rule) check() *fault {
 	if len(r.Server)+len(r.Tool)+len(r.Arguments) > 0 && len(r.Effect) == 0 {
 		r.Effect = []Effect{Call}
 	}
+	onCommand := len(r.Command)+len(r.Unless) > 0 || r.Regex != ""
 	onEffect := len(r.Effect)+len(r.When)+len(r.Except)+len(r.Target)+len(r.In)+len(r.NotIn) > 0
 	switch {
 	case r.ID == "" || strings.ContainsAny(r.ID, " \t\n"):
 		return faultf("id", "a rule needs an id of one word, such as team.deploy")
 	case len(r.Command)+len(r.Effect) == 0:
 		return faultf("id", "rule %s needs command, effect or tool", r.ID)
-	case onEffect && (len(r.Command)+len(r.Unless) > 0 || r.Regex != ""):
+	case onEffect && onCommand:
 		return faultf("id", "rule %s mixes keys for commands (command, unless, regex) with keys for effects; make two rules", r.ID)
 	}
 	if _, err := regexp.Compile(r.Regex); err != nil {
@@ -128,7 +129,7 @@ func (r *Rule) check() *fault {
 			return fault
 		}
 	}
-	if strings.EqualFold(r.Verdict, "require_confirm") {
+	if r.Verdict = spell.Bare(r.Verdict); strings.EqualFold(r.Verdict, "require_confirm") {
 		r.Verdict = "confirm"
 	}
 	if strings.EqualFold(r.Verdict, "allow") {

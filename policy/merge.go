@@ -62,6 +62,7 @@ func (m *merge) add(f *File, layer Layer) *fault {
 	m.layer = layer
 	m.layers = append(m.layers, layer)
 	f.Pack = ""
+	f.addWhatWasMeant(layer.Repository)
 	for i := range f.Rules {
 		m.index.AddRule(len(m.files), i, f.Rules[i].Command)
 	}

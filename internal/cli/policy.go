@@ -24,6 +24,11 @@ import (
 
 const projectPolicy = ".interlock.yaml"
 
+// isProjectPolicy reports whether a file has the name of a repository's policy.
+func isProjectPolicy(file string) bool {
+	return filepath.Base(file) == projectPolicy || filepath.Base(file) == ".interlock.yml"
+}
+
 func policyCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "policy",
@@ -52,7 +57,7 @@ func policyInitCommand(a *app) *cobra.Command {
 			}
 			file, text, mode := dirs.Policy(), policyfile.UserTemplate, fs.FileMode(0o600)
 			if project {
-				file, text, mode = filepath.Join(facts.Environment(".").Workspace, projectPolicy), policyfile.ProjectTemplate, 0o644
+				file, text, mode = home.ProjectPolicy(facts.Environment(".").Workspace), policyfile.ProjectTemplate, 0o644
 			}
 			if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
 				return err
@@ -79,7 +84,8 @@ func policyCheckCommand(a *app) *cobra.Command {
 		Use:   "check [FILE]",
 		Short: "Find mistakes in the policy, and show what is in force",
 		Long: `Reads your policy and this repository's, or FILE alone over the built-in rules.
-A mistake is reported with its file and line, and exit status 2.`,
+A mistake is reported with its file and line, and exit status 2. What is valid but
+protects nothing, such as a path that matches no file, gets a warning.`,
 		Example: "  interlock policy check\n  interlock policy check draft.yaml",
 		Args:    optionalArgument("a policy file"),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -99,10 +105,26 @@ A mistake is reported with its file and line, and exit status 2.`,
 				fmt.Fprintln(out, "  A repository loosens the policy only after 'interlock policy trust', and never sets confirm.notify.")
 			}
 			warnOfIdleProjects(out, p.Allows())
+			for _, warning := range a.policyWarnings(p, len(args) == 0) {
+				fmt.Fprintf(out, "%s  %s\n", display.PainterFor(out).Paint(display.Yellow, "warning"), display.Line(warning.String()))
+			}
 			fmt.Fprintf(out, "%d rules are in force.\n", len(p.Rules()))
 			return nil
 		},
 	}
+}
+
+// policyWarnings reviews p from the current folder. inForce says that it is not a draft.
+func (a *app) policyWarnings(p *policy.Policy, inForce bool) (warnings []policyfile.Warning) {
+	env := facts.Environment(".")
+	if dirs, err := home.Find(a.dataDir); err == nil && inForce {
+		warnings = policyfile.Unread(dirs, env)
+	}
+	for _, layer := range p.Layers() {
+		layer.Repository = layer.Repository || isProjectPolicy(layer.Name)
+		warnings = append(warnings, policyfile.Review(layer, env)...)
+	}
+	return warnings
 }
 
 // chosenPolicy returns the policy of the one file in args, or else the one in force here.

@@ -34,7 +34,7 @@ named .interlock.yaml stands in for its folder's instead, as if trusted. Nothing
 			if err != nil {
 				return err
 			}
-			if filepath.Base(args[0]) == projectPolicy {
+			if isProjectPolicy(args[0]) {
 				proposal.Repository, proposal.Trusted = true, true
 				if filter.workspace == "" {
 					filter.workspace = filepath.Dir(args[0])

@@ -92,4 +92,4 @@ func (d Dirs) Trusted() string { return filepath.Join(d.State, "trusted") }
 func (d Dirs) Vault() string { return filepath.Join(d.State, "vault") }
 
 // Policy is the user's policy file.
-func (d Dirs) Policy() string { return filepath.Join(d.Config, "policy.yaml") }
+func (d Dirs) Policy() string { return yamlFile(filepath.Join(d.Config, "policy")) }

@@ -59,7 +59,7 @@ rules:
 
   - id: gate.repository-policy
     effect: [delete, overwrite, write]
-    target: [.interlock.yaml]
+    target: [.interlock.yaml, .interlock.yml]
     except: [gate, remote, everything, workspace]
     message: would change this repository's interlock policy
     examples:

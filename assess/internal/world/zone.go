@@ -70,7 +70,8 @@ func (w *World) IsHistory(p string) bool {
 
 // IsGate reports whether p is, or with tree holds, one of interlock's own files.
 func (w *World) IsGate(p string, glob, tree bool) bool {
-	if w.Env.TrustedPolicy && strings.EqualFold(p, w.Env.Workspace+"/.interlock.yaml") {
+	isPolicy := func(name string) bool { return strings.EqualFold(p, w.Env.Workspace+"/"+name) }
+	if w.Env.TrustedPolicy && (isPolicy(".interlock.yaml") || isPolicy(".interlock.yml")) {
 		return true
 	}
 	for _, own := range w.Env.Gate {

@@ -11,10 +11,13 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/facts"
+	"github.com/interlock/interlock/internal/policyfile"
 	"github.com/interlock/interlock/internal/setup/install"
 	"github.com/interlock/interlock/internal/store"
 )
@@ -62,7 +65,27 @@ func (d *Doctor) policy(ctx context.Context) Check {
 	if err != nil {
 		return Check{"policy", Fail, err.Error(), "Mend the file, and confirm with: interlock policy check"}
 	}
+	if idle := d.idlePolicy(); idle != nil {
+		return Check{"policy", Warn, strings.Join(idle, "; "), "Mend that, and confirm with: interlock policy check"}
+	}
 	return Check{Name: "policy", Status: OK, Detail: "loads without errors"}
+}
+
+// idlePolicy lists what a person wrote as policy that protects nothing.
+func (d *Doctor) idlePolicy() (idle []string) {
+	env := facts.Environment(d.Installer.Places.Project)
+	warnings := policyfile.Unread(d.Store.Dirs, env)
+	if p, err := d.Gate.Policy(env.Cwd); err == nil {
+		for _, layer := range p.Layers() {
+			warnings = append(warnings, policyfile.Review(layer, env)...)
+		}
+	}
+	for _, w := range warnings {
+		if !w.Harmless {
+			idle = append(idle, w.String())
+		}
+	}
+	return idle
 }
 
 func (d *Doctor) storeAndKey(ctx context.Context) []Check {

@@ -1,4 +1,4 @@
-// Package spell finds the name that a person probably meant.
+// Package spell finds what a person probably meant by what they typed.
 package spell
 
 import "strings"
