@@ -16,11 +16,15 @@ import (
 func (k *hook) explain(r gate.Result) host.Answer {
 	switch {
 	case r.Released:
-		return host.Answer{}
+		return passWith(r.Notice)
 	case r.Handed:
-		return host.Answer{Stance: host.Ask, Reason: "interlock asks first:\n" + stop.Reasons(r.Decision)}
+		return host.Answer{Stance: host.Ask, Reason: strings.TrimSpace("interlock asks first:\n" + stop.Reasons(r.Decision) + "\n" + r.Notice.Person)}
 	}
-	return host.Answer{Stance: host.Deny, Reason: k.wording.Text(r)}
+	return host.Answer{Stance: host.Deny, Reason: strings.TrimSpace(k.wording.Text(r) + "\n" + r.Notice.Agent)}
+}
+
+func passWith(n gate.Notice) host.Answer {
+	return host.Answer{Agent: n.Agent, Person: n.Person}
 }
 
 // failure answers an event that could not be handled.
@@ -31,6 +35,8 @@ func (k *hook) failure(phase host.Phase, err error) host.Answer {
 	switch {
 	case phase == host.After: // too late to stop anything
 		return host.Answer{Reason: "interlock could not record how this call ended: " + cause}
+	case phase == host.TurnEnd: // a refusal would make the agent go on
+		return host.Answer{Reason: "interlock could not sum up this turn: " + cause}
 	case k.gate != nil && !k.gate.PausedUntil().IsZero():
 		return host.Answer{}
 	case errors.Is(err, gate.ErrInvalidAction): // nothing is wrong that doctor could find

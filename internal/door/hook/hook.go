@@ -149,8 +149,17 @@ func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- host.Cal
 
 func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
 	canary := c.Conversation == Canary
-	if c.Phase == host.Unrelated || c.Phase == host.TurnEnd || !canary && c.DecidedElsewhere(k.registered, k.scope) {
+	if c.Phase == host.Unrelated || !canary && c.DecidedElsewhere(k.registered, k.scope) {
 		return host.Answer{}, nil
+	}
+	req := gate.Request{Door: gate.DoorHook, Client: c.Host.Name, Conversation: c.Conversation, CallID: c.ID}
+	if canary {
+		req.Client = "doctor"
+	}
+	if c.Phase == host.TurnEnd {
+		req.Action.Cwd = c.Cwd
+		notice, err := k.gate.EndTurn(ctx, req)
+		return passWith(notice), err
 	}
 	action, err := actionOf(c)
 	if err != nil {
@@ -167,13 +176,10 @@ func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
 		}
 	}
 
-	req := gate.Request{Action: action, Door: gate.DoorHook, Client: c.Host.Name, Conversation: c.Conversation, CallID: c.ID}
-	if canary {
-		req.Client = "doctor"
-	}
+	req.Action = action
 	if c.Phase == host.After {
-		_, err := k.gate.FinishCall(ctx, req, gate.Outcome{Failed: c.Failed, Exit: c.Exit})
-		return host.Answer{}, err
+		notice, err := k.gate.CloseCall(ctx, req, gate.Outcome{Failed: c.Failed, Exit: c.Exit})
+		return passWith(notice), err
 	}
 	if attended := c.Host.Replies.Attended; c.Host == k.registered && attended != nil && attended() {
 		req.Prompt = gate.ByHostPrompt
