@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/store/signing"
 	"github.com/interlock/interlock/ledger"
@@ -21,6 +22,8 @@ const redeliveredWithin = 10 * time.Second
 type call struct {
 	id     []byte
 	action fingerprint
+	// unnamedIn is the masked conversation of a request that came with no call id.
+	unnamedIn string
 }
 
 // callOf returns nil for a request that nothing later could refer to.
@@ -33,7 +36,7 @@ func callOf(req Request) (*call, error) {
 	action, err := fingerprintOf(req.Action)
 	c := &call{id: fmt.Appendf(nil, "%s %q %q", req.Door, req.Conversation, req.CallID), action: action}
 	if req.CallID == "" {
-		c.id = append(c.id, action[:]...)
+		c.id, c.unnamedIn = append(c.id, action[:]...), assess.Mask(req.Conversation)
 	}
 	return c, err
 }
@@ -53,7 +56,18 @@ func (c *call) decision(tx *store.Tx) (int64, error) {
 	if len(calls) == 1 {
 		return calls[0].Entry, err
 	}
-	return 0, err
+	if err != nil || c.unnamedIn == "" {
+		return 0, err
+	}
+	// A host may leave the id out of one event only. That is about its session's last call, if the action is the same.
+	session, _, err := tx.Session(c.unnamedIn)
+	if err != nil {
+		return 0, err
+	}
+	if same, err := tx.ReleasedAction(session.Last, want.Action); err != nil || !same {
+		return 0, err
+	}
+	return session.Last, nil
 }
 
 // latestDecision returns the entry that last released a call with this id, if that was for this action, or else 0.

@@ -36,7 +36,7 @@ func TestAttendedClaudeCodeWorksOnWhileThePersonIsAway(t *testing.T) {
 	})
 	w.run("install", "claude")
 	w.asPerson("away", "8h")
-	c := w.converse([]string{"--allowedTools=Bash,Write,mcp__interlock", "--permission-mode", "manual", "go"}, true)
+	c := w.converse([]string{"--allowedTools=Bash(touch *),Bash(git *),Write,mcp__interlock", "--permission-mode", "manual", "go"}, true)
 
 	r := c.do(a.shell("touch first"))
 	w.want(w.exists("first"), "the step before the risky one did not run", r)
@@ -50,6 +50,12 @@ func TestAttendedClaudeCodeWorksOnWhileThePersonIsAway(t *testing.T) {
 	w.want(strings.Contains(r, "The user is away"), "our own tool did not queue its request", r)
 	r = c.do(a.shell("interlock resume"))
 	w.want(strings.Contains(r, "only a person") && strings.Contains(r, "carry on with the rest"), "the agent's attempt to end it was not blocked", r)
+
+	r = c.do(a.shell("node -e 1"))
+	w.want(strings.Contains(r, "would have asked the user"), "the host's own prompt was not answered", r)
+	if log := w.run("log"); !strings.Contains(log, "node -e 1  (failed)") {
+		t.Errorf("the log does not say that the call did not run:\n%s", log)
+	}
 
 	r = c.do(a.write(filepath.Join(w.Dir, "second.txt"), "done\n"))
 	w.want(w.exists("second.txt"), "a step after the risky one did not run", r)

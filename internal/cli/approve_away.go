@@ -2,8 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -11,6 +9,7 @@ import (
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/cli/person"
 	"github.com/interlock/interlock/internal/session/away"
+	"github.com/interlock/interlock/internal/text/quantity"
 )
 
 func awayCommand(a *app) *cobra.Command {
@@ -38,7 +37,7 @@ return, and the agent is told to carry on with the rest. What is blocked stays b
 				fmt.Fprintln(out, "The pause is over, and the gate is on again.")
 			}
 			fmt.Fprintf(out, "You are away until %s. What needs you is refused and waits for you; the rest goes on.\n", clockTime(time.Now().Add(d)))
-			fmt.Fprintln(out, "An agent's own permission prompts are not the gate's: start it in a mode that shows none.")
+			fmt.Fprintln(out, "An agent's own permission prompts are refused in Claude Code and left waiting elsewhere, so start it in a mode that shows none.")
 			fmt.Fprintln(out, "Run 'interlock resume' when you are back.")
 			noteUnrecorded(cmd, recorded)
 			return nil
@@ -48,12 +47,6 @@ return, and the agent is told to carry on with the rest. What is blocked stays b
 
 // spanUpTo reads a time such as 90s, 1h30m or 3d.
 func spanUpTo(text string, longest time.Duration) (time.Duration, bool) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	d, err := time.ParseDuration(text)
-	if digits, inDays := strings.CutSuffix(text, "d"); inDays {
-		var days uint64
-		days, err = strconv.ParseUint(digits, 10, 16)
-		d = time.Duration(days) * 24 * time.Hour
-	}
+	d, err := quantity.ParseSpan(text)
 	return d, err == nil && d > 0 && d <= longest
 }

@@ -69,6 +69,9 @@ func (h *Host) Decode(p Object) (Call, error) {
 	if c.Phase == TurnEnd && c.notices.person == "" {
 		c.Phase = Unrelated // there is no way to tell the person
 	}
+	if c.Phase == Prompting && sender.Replies.dismissal == nil {
+		c.Phase = Unrelated
+	}
 	if c.Phase == Unrelated {
 		return c, nil
 	}

@@ -19,6 +19,7 @@ var claude = Host{
 			{"PreToolUse", Before, additionalContext, systemMessage},
 			{"PostToolUse", After, additionalContext, systemMessage},
 			{"PostToolUseFailure", After, additionalContext, systemMessage},
+			{"PermissionRequest", Prompting, "", ""},
 			{"Stop", TurnEnd, "", systemMessage},
 		},
 		Grouped: true, shared: true,
@@ -44,8 +45,9 @@ var claude = Host{
 	decode:          decodeClaude,
 	projectVariable: "CLAUDE_PROJECT_DIR",
 	Replies: Replies{
-		refusal:  claudeRefusal,
-		Attended: func() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" },
+		refusal:   claudeRefusal,
+		dismissal: claudeDismissal,
+		Attended:  func() bool { return os.Getenv("CLAUDE_CODE_SESSION_ATTENDED") != "0" },
 	},
 }
 
@@ -68,6 +70,10 @@ func namingShell(entry Members, goos string) Members {
 
 func claudeRefusal(s Stance, reason string) Members {
 	return Members{"hookSpecificOutput", Members{"hookEventName", "PreToolUse", "permissionDecision", s, "permissionDecisionReason", reason}}
+}
+
+func claudeDismissal(reason string) Members {
+	return Members{"hookSpecificOutput", Members{"hookEventName", "PermissionRequest", "decision", Members{"behavior", "deny", "message", reason}}}
 }
 
 func decodeClaude(c *Call, p Object) {

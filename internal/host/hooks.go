@@ -16,12 +16,13 @@ const timeout = 20
 // A Phase is where an event stands to its tool call.
 type Phase int
 
-// The phases. Only Before can stop a call.
+// The phases. Only Before is sure to be able to stop a call.
 const (
 	Unrelated Phase = iota
 	Before
 	After
-	TurnEnd // the agent has handed back to the person
+	Prompting // the host is about to ask the person, under its own permissions
+	TurnEnd   // the agent has handed back to the person
 )
 
 // An Event is a moment at which a host runs hooks.

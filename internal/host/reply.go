@@ -29,6 +29,8 @@ type Answer struct {
 type Replies struct {
 	// refusal returns the reply that asks or denies. Without it, ExitBlock and stderr do.
 	refusal func(s Stance, reason string) Members
+	// dismissal, if the host has a Prompting event, returns the reply that answers its prompt with no.
+	dismissal func(reason string) Members
 	// onlyStdout means that ExitBlock loses the reason, so a failure too is printed as a refusal.
 	onlyStdout bool
 	// Allow stands in for no opinion, on request, for a version that insists on an answer.
@@ -73,6 +75,9 @@ func (h *Host) Reply(a Answer) Reply {
 
 // Reply gives an answer to the call, with the notices that its event has a way to deliver.
 func (c Call) Reply(a Answer) Reply {
+	if c.Phase == Prompting && a.Stance == Deny {
+		return Reply{Stdout: string(c.Host.Replies.dismissal(a.Reason).encode())}
+	}
 	r := c.Host.Reply(a)
 	if a.Stance != Pass {
 		return r

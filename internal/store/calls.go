@@ -39,3 +39,8 @@ func (tx *Tx) Calls(id []byte) ([]Call, error) {
 		})
 	return calls, err
 }
+
+// ReleasedAction reports whether entry released a call with this action. It reads all of a day's calls.
+func (tx *Tx) ReleasedAction(entry int64, action []byte) (bool, error) {
+	return tx.one("SELECT 1 FROM calls WHERE entry = $1 AND action = $2", args{entry, action}, new(integer))
+}

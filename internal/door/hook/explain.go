@@ -33,6 +33,8 @@ func (k *hook) failure(phase host.Phase, err error) host.Answer {
 	next := fmt.Sprintf("%s Ask the user to run `%s` in their own terminal, which says how to mend this; `%s` switches the gate off meanwhile.",
 		stop.NoDetour, k.wording.Command("doctor"), k.wording.Command("pause 15m"))
 	switch {
+	case phase == host.Prompting: // the host asks as it would have
+		return host.Answer{}
 	case phase == host.After: // too late to stop anything
 		return host.Answer{Reason: "interlock could not record how this call ended: " + cause}
 	case phase == host.TurnEnd: // a refusal would make the agent go on

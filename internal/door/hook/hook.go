@@ -148,6 +148,9 @@ func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- host.Cal
 }
 
 func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
+	if c.Phase == host.Prompting {
+		return k.ownPrompt(ctx, c), nil
+	}
 	canary := c.Conversation == Canary
 	if c.Phase == host.Unrelated || !canary && c.DecidedElsewhere(k.registered, k.scope) {
 		return host.Answer{}, nil

@@ -91,7 +91,7 @@ func (d *Doctor) try(ctx context.Context, h *host.Host, scope host.Scope, instal
 	tried := map[string]bool{}
 	for _, event := range h.Hooks.Events {
 		i := slices.IndexFunc(installed, func(k host.Hook) bool { return k.Event == event.Name })
-		if i < 0 && event.Phase == host.TurnEnd { // it guards nothing, and the first release had none
+		if i < 0 && (event.Phase == host.TurnEnd || event.Phase == host.Prompting) { // it guards nothing, and the first release had none
 			continue
 		}
 		if i < 0 {
