@@ -26,6 +26,7 @@ var pureImports = map[string][]string{
 	"golang.org/x/text/encoding/charmap": nil, "golang.org/x/text/encoding/unicode": nil,
 
 	"fmt":                              {"Appendf", "Errorf", "Fprintf", "Fprintln", "Sprint", "Sprintf"},
+	"net/netip":                        {"ParseAddr"},
 	"io":                               {"EOF", "ErrUnexpectedEOF"},
 	"time":                             {"Duration", "ParseDuration", "Second", "Minute", "Hour"},
 	"github.com/bmatcuk/doublestar/v4": {"MatchUnvalidated", "ValidatePattern"},

@@ -14,6 +14,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/home"
+	"github.com/interlock/interlock/internal/policyfile"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/bounded"
@@ -22,10 +23,7 @@ import (
 	"github.com/interlock/interlock/policy"
 )
 
-const (
-	maxPolicyBytes = 1 << 20
-	cachedPolicies = 16
-)
+const cachedPolicies = 16
 
 // Policy returns the policy in force for actions in the folder cwd: the built-in
 // packs, then the user's file, then the workspace's. The files are read on every
@@ -98,7 +96,7 @@ func (g *Gate) loadPolicy(env *assess.Env) (*loadedPolicy, error) {
 
 // appendLayer reads the layer's file, if there is one.
 func appendLayer(layers []policy.Layer, layer policy.Layer) ([]policy.Layer, error) {
-	data, err := bounded.ReadFile(layer.Name, maxPolicyBytes)
+	data, err := bounded.ReadFile(layer.Name, policyfile.MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return layers, nil
 	} else if err != nil {

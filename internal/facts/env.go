@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
@@ -46,10 +47,10 @@ func Place(a assess.Action, base string) assess.Action {
 		a.Cwd = base
 		return a
 	}
-	name := strings.ReplaceAll(a.Cwd, `\`, "/")
-	if home, err := os.UserHomeDir(); err == nil && (name == "~" || strings.HasPrefix(name, "~/")) {
-		a.Cwd = filepath.Join(home, a.Cwd[1:])
-	} else if !pathset.IsAbs(name) {
+	if dir, err := home.Expand(a.Cwd); err == nil {
+		a.Cwd = dir
+	}
+	if !pathset.IsAbs(strings.ReplaceAll(a.Cwd, `\`, "/")) {
 		a.Cwd = filepath.Join(base, a.Cwd)
 	}
 	if info, err := os.Stat(a.Cwd); err != nil || !info.IsDir() {

@@ -11,7 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
+
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // Dirs are the two absolute folders that interlock uses. They may be the same.
@@ -45,7 +46,7 @@ func Find(dataDir string) (Dirs, error) {
 // Expand replaces a leading ~ with the user's home folder. No shell does that for a
 // path in a host's settings or after --flag=, and a folder named ~ is perilous to remove.
 func Expand(path string) (string, error) {
-	if path != "~" && !strings.HasPrefix(filepath.ToSlash(path), "~/") {
+	if !pathset.FromHome(filepath.ToSlash(path)) {
 		return path, nil
 	}
 	user, err := os.UserHomeDir()

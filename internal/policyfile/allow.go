@@ -17,6 +17,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/interlock/interlock/internal/home"
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/textfile"
 	"github.com/interlock/interlock/policy"
 )
@@ -64,6 +65,9 @@ func encode(n *yaml.Node) string {
 	return b.String()
 }
 
+// MaxBytes bounds a policy file.
+const MaxBytes = 1 << 20
+
 // AddAllow adds entries to the policy at path, creating the file if need be.
 func AddAllow(path string, allows []policy.Allow) error {
 	if resolved, err := filepath.EvalSymlinks(path); err == nil {
@@ -72,7 +76,7 @@ func AddAllow(path string, allows []policy.Allow) error {
 	info, err := os.Lstat(path)
 	old := []byte(UserTemplate)
 	if !errors.Is(err, fs.ErrNotExist) {
-		if old, err = os.ReadFile(path); err != nil {
+		if old, err = bounded.ReadFile(path, MaxBytes); err != nil {
 			return err
 		}
 	}

@@ -125,7 +125,7 @@ func reviewCommand(pattern string) string {
 
 var quotedSpace = regexp.MustCompile(`[ =]("[^" ][^"]* [^"]*"|'[^' ][^']* [^']*')`)
 
-func isFull(pattern string) bool { return pathset.IsAbs(pattern) || strings.HasPrefix(pattern, "~") }
+func isFull(pattern string) bool { return pathset.IsAbs(pattern) || pathset.FromHome(pattern) }
 
 // matchesAFile reports whether a path pattern matches anything that exists, or may do so.
 func matchesAFile(pattern string, env assess.Env) bool {

@@ -121,7 +121,7 @@ func (w *World) PlaceFrom(dir string, word shell.Word, remote bool) Target {
 // FileWord turns the path given to a tool into a word. Tools expand "~" and nothing else.
 func (w *World) FileWord(path string) shell.Word {
 	path = strings.TrimPrefix(path, "file://")
-	if path == "~" || strings.HasPrefix(path, "~/") {
+	if pathset.FromHome(path) {
 		path = w.Env.Home + path[1:]
 	}
 	if len(w.Env.Cwd) > 1 && w.Env.Cwd[1] == ':' {

@@ -128,7 +128,7 @@ func (c *client) attempt(ctx context.Context, body []byte, n int) (status int, h
 		return 0, nil, nil, withoutURL(err)
 	}
 	defer res.Body.Close()
-	reply, err = io.ReadAll(io.LimitReader(res.Body, canon.MaxBytes+1))
+	reply, err = io.ReadAll(io.LimitReader(res.Body, canon.MaxBytes+1)) // one too long is refused when it is decoded
 	return res.StatusCode, res.Header, reply, err
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/facts"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/internal/version"
 )
 
@@ -146,7 +147,7 @@ func (g *gated) request(call invocation, at place) (_ gate.Request, note string,
 
 // dependsOnFolder reports whether an action would be judged by the files in a folder that it does not name.
 func dependsOnFolder(a assess.Action) bool {
-	named := filepath.IsAbs(a.Cwd) || strings.HasPrefix(a.Cwd, "~")
+	named := filepath.IsAbs(a.Cwd) || pathset.FromHome(filepath.ToSlash(a.Cwd))
 	onlySignals := a.Kind == assess.KindChange && a.From == "" && a.Diff == ""
 	return !named && !onlySignals && !a.Elsewhere
 }

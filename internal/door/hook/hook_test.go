@@ -313,7 +313,7 @@ func TestWhatCannotBeJudgedIsBlocked(t *testing.T) {
 	} {
 		blocked("claude", strings.NewReader(d.at(claude+`"tool_name":`+input)), cause)
 	}
-	blocked("claude", bytes.NewReader(make([]byte, maxPayload+1)), "larger than 64 MiB")
+	blocked("claude", bytes.NewReader(make([]byte, maxPayload+1)), "limit of 64 MiB")
 	blocked("emacs", nil, "unknown host")
 	blocked("", nil, "unknown host")
 	t.Chdir(d.Dir)

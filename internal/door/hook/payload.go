@@ -8,22 +8,20 @@ import (
 	"io"
 
 	"github.com/interlock/interlock/internal/host"
-	"github.com/interlock/interlock/internal/text/textfile"
+	"github.com/interlock/interlock/internal/text/bounded"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // maxPayload is far above what a model can write. Cursor adds the whole of a file being read.
 const maxPayload = 64 << 20
 
 func readPayload(r io.Reader) (host.Object, error) {
-	data, err := io.ReadAll(io.LimitReader(r, maxPayload+1))
+	data, err := bounded.Read("the payload", r, maxPayload)
 	if err != nil {
-		return nil, fmt.Errorf("cannot read the payload: %w", err)
-	}
-	if len(data) > maxPayload {
-		return nil, fmt.Errorf("the payload is larger than %d MiB", maxPayload>>20)
+		return nil, fmt.Errorf("cannot read standard input: %w", err)
 	}
 	if bytes.IndexByte(data[:min(len(data), 4)], 0) >= 0 { // Windows PowerShell pipes UTF-16
-		data = []byte(textfile.Decode(data))
+		data, _ = unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewDecoder().Bytes(data) // it never fails
 	}
 	data = bytes.TrimSpace(bytes.TrimLeft(data, "\ufeff"))
 	switch {

@@ -64,7 +64,7 @@ func New(patterns []string) *Set {
 		switch {
 		case IsAbs(text):
 			p.anchor = atRoot
-		case text == "~" || strings.HasPrefix(text, "~/"):
+		case FromHome(text):
 			p.anchor, text = atHome, text[1:]
 		case strings.HasPrefix(text, "**/"):
 			text = text[3:]
@@ -213,6 +213,9 @@ func IsAbs(path string) bool {
 	return strings.HasPrefix(path, "/") || len(path) >= 2 && path[1] == ':' && (len(path) == 2 || path[2] == '/') &&
 		'a' <= path[0]|0x20 && path[0]|0x20 <= 'z'
 }
+
+// FromHome reports whether path starts with the "~" that stands for the home folder.
+func FromHome(path string) bool { return path == "~" || strings.HasPrefix(path, "~/") }
 
 // Under reports whether path is dir or lies within it, and returns the rest of it.
 func Under(dir, path string) (rest string, ok bool) {

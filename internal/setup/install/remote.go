@@ -2,13 +2,13 @@ package install
 
 import (
 	"errors"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/interlock/interlock/internal/host"
+	"github.com/interlock/interlock/internal/pattern/loopback"
 )
 
 // A wrapped server's headers become variables with this prefix, so that no token shows in a
@@ -21,6 +21,8 @@ func remoteObstacle(e *edit, s host.Server) error {
 		return slices.ContainsFunc(keys, func(key string) bool { return e.Has(s.At.To(key)) })
 	}
 	words := s.File.Spelling()
+	address, _ := url.Parse(s.URL)
+	local := address != nil && loopback.Is(address.Hostname())
 	switch {
 	case s.URL == "":
 		return errors.New("it has neither a command nor a URL")
@@ -29,19 +31,10 @@ func remoteObstacle(e *edit, s host.Server) error {
 		return errors.New("it does not use Streamable HTTP")
 	case has("oauth", "auth", "authProviderType", "headersHelper", words.Env):
 		return errors.New("the host itself signs in to it")
-	case len(e.Keys(s.At.To(words.Headers))) == 0 && !has(words.Bearer, words.EnvHeaders) && !isLoopback(s.URL):
+	case len(e.Keys(s.At.To(words.Headers))) == 0 && !has(words.Bearer, words.EnvHeaders) && !local:
 		return errors.New("it has no credentials in the settings, so it may rely on the host's OAuth login")
 	}
 	return nil
-}
-
-func isLoopback(address string) bool {
-	u, err := url.Parse(address)
-	if err != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return u.Hostname() == "localhost" || ip.IsLoopback()
 }
 
 // wrapRemote turns a remote entry into a local one that runs the proxy. Keys are renamed where

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // Marks within text.
@@ -69,7 +71,7 @@ func Unglob(text string) string {
 
 // Tilde expands a leading "~".
 func Tilde(text string) string {
-	if text == "~" || strings.HasPrefix(text, "~/") {
+	if pathset.FromHome(text) {
 		return Home + text[1:]
 	}
 	return text

@@ -9,6 +9,7 @@ import (
 	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/loopback"
 	"github.com/interlock/interlock/internal/pattern/wordlist"
 )
 
@@ -59,7 +60,7 @@ func Fetch(s *command.Script, c command.Command) shell.Word {
 		}
 		if file, ok := strings.CutPrefix(url.Text, "file://"); ok {
 			body = s.Read(c.Call, shell.Literal(file), false)
-		} else if host := hostOf(url.Text); !isLoopback(host) {
+		} else if host := hostOf(url.Text); !staysHere(host) {
 			s.Send(host, append(slices.Clip(sent), url)...)
 		}
 		if len(saves) == 0 && (c.Name == "wget" && !line.Has("--spider") || c.Name == "curl" && line.Has("-O", "--remote-name")) {
@@ -98,10 +99,11 @@ func hostOf(url string) string {
 	return url[strings.LastIndexByte(url, '@')+1:]
 }
 
-func isLoopback(host string) bool {
+// staysHere reports whether a URL's host, with or without a port, is this machine.
+func staysHere(host string) bool {
 	if at := strings.LastIndexByte(host, ':'); at >= 0 && !strings.HasSuffix(host, "]") {
 		host = host[:at]
 	}
-	return host == "localhost" || host == "[::1]" || host == "0.0.0.0" ||
-		strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == ""
+	shortForm := strings.HasPrefix(host, "127.") && strings.Trim(host, "0123456789.") == "" // curl takes 127.1
+	return loopback.Is(strings.Trim(host, "[]")) || shortForm || host == "0.0.0.0"
 }
