@@ -1,10 +1,17 @@
 package gate_test
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/store/storetest"
+	"github.com/interlock/interlock/internal/testkit"
 	"github.com/interlock/interlock/ledger"
 	"github.com/interlock/interlock/receipt"
 )
@@ -103,4 +110,29 @@ func TestGoingAwayEndsAPause(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestARequestIsAnnouncedOnceWhileAway(t *testing.T) {
+	_, err := exec.LookPath("sh")
+	testkit.Require(t, err == nil, "a POSIX shell")
+	r := newRig(t, storetest.SQLite(t))
+	heard := filepath.Join(t.TempDir(), "heard")
+	r.setPolicy(`confirm: {notify: [sh, -c, 'echo "$INTERLOCK_RECEIPT" >> "$0"', '` + heard + `']}`)
+	r.away(8 * time.Hour)
+	retried := r.change(gate.DoorMCP, 10)
+	want := []string{r.stopped(retried, "").Receipt.ID}
+	r.advance(time.Hour)
+	r.stopped(executing(retried, r.stopped(retried, "").Receipt), receipt.PersonRequired)
+	want = append(want, r.stopped(r.change(gate.DoorHook, 10), "").Receipt.ID)
+
+	var got []string
+	for deadline := time.Now().Add(30 * time.Second); !slices.Contains(got, want[1]) || len(got) < len(want); time.Sleep(10 * time.Millisecond) {
+		text, _ := os.ReadFile(heard)
+		if got = slices.Sorted(strings.FieldsSeq(string(text))); time.Now().After(deadline) {
+			break
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("notified of %v, want %v", got, want)
+	}
 }
