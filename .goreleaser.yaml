@@ -35,6 +35,13 @@ archives:
       - CONTRIBUTING.md
       - SECURITY.md
       - docs
+      # What the manual links to.
+      - server.json
+      - config/schema/*.json
+      - policy/packs/*.yaml
+      - gate/example_test.go
+      - internal/advice/route/catalog.yaml
+      - internal/record/audit/testdata/store-v1/{bundle.jsonl,checkpoint.txt}
       - {src: config/schema/*.json, dst: schema, strip_parent: true}
       - {src: bin/release/completions/*, dst: completions, strip_parent: true}
       - {src: bin/release/THIRD_PARTY_LICENSES, strip_parent: true}

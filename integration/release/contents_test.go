@@ -15,10 +15,14 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/interlock/interlock/internal/testkit"
 )
 
 type file struct {
@@ -80,16 +84,40 @@ func TestPackContents(t *testing.T) {
 	}
 }
 
+// shipped lists the files of a checkout that an archive holds under the same names.
+func shipped(t *testing.T, source string) []string {
+	const fixture = "internal/record/audit/testdata/store-v1/"
+	return strings.Fields(run(t, 0, build(t, source, nil, "git", "ls-files", "--error-unmatch",
+		"LICENSE", "README.md", "CONTRIBUTING.md", "SECURITY.md", "docs", "server.json", "config/schema/*.json", ":(glob)policy/packs/*.yaml",
+		"gate/example_test.go", "internal/advice/route/catalog.yaml", fixture+"bundle.jsonl", fixture+"checkpoint.txt")))
+}
+
+func TestPackContentsHoldWhatTheManualLinksTo(t *testing.T) {
+	files := shipped(t, testkit.Root())
+	link := regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
+	for _, page := range files {
+		if path.Ext(page) != ".md" {
+			continue
+		}
+		for _, m := range link.FindAllStringSubmatch(string(must(os.ReadFile(filepath.Join(testkit.Root(), page)))), -1) {
+			target := path.Join(path.Dir(page), m[1])
+			if !slices.ContainsFunc(files, func(name string) bool { return name == target || strings.HasPrefix(name, target+"/") }) {
+				t.Errorf("%s links to %s, which the archive lacks: name it without a link, or add it to .goreleaser.yaml and to shipped", page, m[1])
+			}
+		}
+	}
+}
+
 // checkContents takes from an archive each file that it should have.
 func checkContents(t *testing.T, platform string, take func(name string) file) {
 	source := clone(t)
-	copies := run(t, 0, build(t, source, nil, "git", "ls-files", "LICENSE", "README.md", "CONTRIBUTING.md", "SECURITY.md", "docs", "config/schema/*.json"))
-	if !strings.Contains(copies, ".schema.json") {
-		t.Errorf("there is no schema among:\n%s", copies)
-	}
-	for name := range strings.FieldsSeq(copies) {
-		if !bytes.Equal(take(strings.TrimPrefix(name, "config/")).data, must(os.ReadFile(filepath.Join(source, name)))) {
+	for _, name := range shipped(t, source) {
+		want := must(os.ReadFile(filepath.Join(source, name)))
+		if !bytes.Equal(take(name).data, want) {
 			t.Errorf("%s differs from its source", name)
+		}
+		if second, isSchema := strings.CutPrefix(name, "config/"); isSchema && !bytes.Equal(take(second).data, want) {
+			t.Errorf("%s differs from its source", second)
 		}
 	}
 	for _, name := range []string{"interlock.bash", "_interlock", "interlock.fish", "interlock.ps1"} {
