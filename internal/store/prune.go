@@ -33,17 +33,8 @@ func (s *Store) Prune(ctx context.Context, through int64) error {
 		if _, err := tx.one("SELECT coalesce(min(seq), 1) FROM details", nil, &from); err != nil {
 			return err
 		}
-		if _, err := tx.Append(ledger.Entry{Event: ledger.LedgerPruned, Through: through}, nil); err != nil {
+		if err := tx.announcePrune(through); err != nil {
 			return err
-		}
-		// These hold paths too.
-		if err := tx.forgetSessions(through); err != nil {
-			return err
-		}
-		for _, table := range []string{"scratch", "route_tasks"} {
-			if err := tx.command("DELETE FROM "+table+" WHERE entry BETWEEN 1 AND $1", through); err != nil {
-				return err
-			}
 		}
 		// The oldest goes at once, so that a role that may not erase records nothing.
 		return tx.command("DELETE FROM details WHERE seq <= $1", min(from, through))
@@ -54,6 +45,51 @@ func (s *Store) Prune(ctx context.Context, through int64) error {
 		})
 	}
 	return err
+}
+
+// announcePrune records that the details up to an entry are to go, and removes the other rows that hold paths.
+func (tx *Tx) announcePrune(through int64) error {
+	if _, err := tx.Append(ledger.Entry{Event: ledger.LedgerPruned, Through: through}, nil); err != nil {
+		return err
+	}
+	for _, table := range []string{"scratch", "route_tasks"} {
+		if err := tx.command("DELETE FROM "+table+" WHERE entry BETWEEN 1 AND $1", through); err != nil {
+			return err
+		}
+	}
+	return tx.forgetSessions(through)
+}
+
+const (
+	// expireSlack is how long a detail may outstay its time, so that not every decision erases one.
+	expireSlack = time.Hour
+	// expireBatch is the most entries whose details one call erases, since an agent is waiting.
+	expireBatch = 1000
+)
+
+// Expire erases the oldest of the details that were recorded before the given time, and records
+// that it did. It is cheap enough to follow every decision. Their space is reused, not scrubbed.
+func (s *Store) Expire(ctx context.Context, before time.Time) error {
+	due := func(u Usage) bool { return !u.Oldest.IsZero() && u.Oldest.Before(before.Add(-expireSlack)) }
+	var u Usage
+	if err := s.Read(ctx, u.readOldest); err != nil || !due(u) {
+		return err
+	}
+	return s.Write(ctx, func(tx *Tx) error {
+		if err := u.readOldest(tx); err != nil || !due(u) { // another process may have been first
+			return err
+		}
+		var through int64
+		_, err := tx.one(`SELECT coalesce(min(seq) FILTER (WHERE time >= $1) - 1, max(seq)) FROM entries WHERE seq BETWEEN $2 AND $3`,
+			args{millis(before), u.oldestEntry, u.oldestEntry + expireBatch - 1}, &through)
+		if err == nil {
+			err = tx.announcePrune(through)
+		}
+		if err != nil {
+			return err
+		}
+		return tx.command("DELETE FROM details WHERE seq <= $1", through)
+	})
 }
 
 // Scrub rewrites the database's files, so that no deleted detail is left in them.
