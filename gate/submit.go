@@ -85,6 +85,9 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 	if s.notify && s.result.Receipt != nil {
 		notify(j.policy.Policy, s.result)
 	}
+	if !paused {
+		g.expireDetails(ctx, j.policy.Ledger.KeepDetails)
+	}
 	if g.opts.OnDecision != nil {
 		g.opts.OnDecision(j.decision.Verdict, time.Since(start))
 	}

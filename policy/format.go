@@ -30,6 +30,7 @@ type File struct {
 	Receipts Receipts `yaml:"receipts"`
 	Confirm  Confirm  `yaml:"confirm"`
 	Undo     Undo     `yaml:"undo"`
+	Ledger   Ledger   `yaml:"ledger"`
 }
 
 // A Switch is one "name: on" or "name: off" of a YAML mapping.
@@ -193,6 +194,12 @@ type Scratch struct {
 type Receipts struct {
 	Lifetime         time.Duration `yaml:"lifetime"`
 	ApprovedLifetime time.Duration `yaml:"approved_lifetime"`
+}
+
+// Ledger says how long the record keeps what can be erased. Only the user's own file can set it.
+type Ledger struct {
+	// KeepDetails is the age at which actions and facts are erased; zero keeps them.
+	KeepDetails time.Duration `yaml:"keep_details"`
 }
 
 // Confirm says who may confirm, and how.

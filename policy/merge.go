@@ -149,6 +149,11 @@ func (m *merge) addSettings(f *File) {
 	if n := f.Scratch.MaxBytes; n != nil && m.may("scratch.max_bytes", *n > m.scratchBytes) {
 		m.scratchBytes = *n
 	}
+	if keep := f.Ledger.KeepDetails; keep != 0 && m.layer.Repository {
+		m.ignored = append(m.ignored, "ledger.keep_details")
+	} else if keep != 0 {
+		m.Ledger.KeepDetails = keep
+	}
 
 	c := f.Confirm
 	if c.By != "" && m.may("confirm.by", c.By != m.Confirm.By && c.By == "caller") {

@@ -41,6 +41,7 @@ type Policy struct {
 	Receipts Receipts
 	Confirm  Confirm
 	Undo     Undo
+	Ledger   Ledger
 
 	layers       []Layer
 	digest       string

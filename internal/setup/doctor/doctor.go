@@ -100,6 +100,7 @@ func (d *Doctor) storeAndKey(ctx context.Context) []Check {
 	checks := []Check{{Name: "store", Status: OK}, {Name: "key", Status: OK, Detail: key + " is this ledger's"}}
 	if s, err := store.Of(ctx, d.Gate); err == nil {
 		checks[0].Detail = s.Name() + " can be written"
+		checks = append(checks, d.storeUpkeep(ctx, s)...)
 	}
 	if info, err := os.Stat(key); err == nil && runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
 		checks[1] = Check{"key", Fail, "other users can read " + key, fmt.Sprintf("chmod 600 %q", key)}
