@@ -2,12 +2,13 @@ package gate
 
 import (
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 )
 
 // recordAndIndex is the transaction of Submit: the decision, and its place in its session.
 func (s *submission) recordAndIndex(tx *store.Tx) error {
-	if err := s.record(tx); err != nil || s.result.Repeated {
+	if err := s.record(tx); err != nil || s.result.Repeated || detail.IsCanary(string(s.req.Door), s.req.Client) {
 		return err
 	}
 	ordinary := s.decision.Verdict == assess.Allow && len(s.decision.Waived) == 0 && len(s.stored.Outward) == 0

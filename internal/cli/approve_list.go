@@ -10,6 +10,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/text/display"
 )
 
@@ -76,7 +77,7 @@ func printWaiting(out io.Writer, pending []gate.Waiting) {
 	for _, heading := range headings {
 		fmt.Fprintln(out, paint.Paint(display.Bold, heading))
 		for _, w := range under[heading] {
-			action := display.Clip(display.Line(describeRecorded(w.Action, w.Decision.Change)), listWidth)
+			action := display.Clip(display.Line(detail.Describe(w.Action, w.Decision.Change)), listWidth)
 			fmt.Fprintf(out, "  %s  %4s ago  %s\n", requestID(w), roughly(time.Since(w.AskedAt)), paint.Paint(display.Cyan, action))
 			for _, reason := range w.Decision.Reasons {
 				fmt.Fprintf(out, "      %s\n", display.Clip(display.Line(reason.Rule+": "+reason.Message), listWidth))

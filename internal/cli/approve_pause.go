@@ -63,7 +63,10 @@ func resumeCommand(a *app) *cobra.Command {
 			}
 			fmt.Fprintln(cmd.OutOrStdout(), said)
 			noteUnrecorded(cmd, recorded)
-			return nil
+			if !absence.Open() || !recorded {
+				return nil
+			}
+			return a.report(cmd, reportRequest{workspace: "/", since: moment{absence.Since}})
 		}),
 	}
 }

@@ -25,12 +25,15 @@ func logCommand(a *app) *cobra.Command {
 	var filter logFilter
 	var asJSON, summary bool
 	var limit int
+	var session, path string
 	cmd := &cobra.Command{
 		Use:   "log",
 		Short: "Show what was decided, and what came of it",
 		Example: `  interlock log                               the last 20, newest at the bottom
   interlock log --verdict confirm,block --since 7d
   interlock log --workspace . -n 100
+  interlock log --session 2c3d4e5f            all that one agent did
+  interlock log --path src/app.js             what touched this file
   interlock log --summary                     which rules interrupt you, and how to quiet them
   interlock log --json                        every entry, one a line, oldest first`,
 		Args: noArguments,
@@ -41,18 +44,30 @@ func logCommand(a *app) *cobra.Command {
 				return err
 			case limit < 0:
 				return usagef("--limit cannot be negative")
+			case cmd.Flags().Changed("path") && path == "":
+				return usagef("--path is empty")
 			case limited && summary:
 				return usagef("--summary takes --since, not --limit")
-			case !limited && !asJSON && filter.since.IsZero():
+			case !limited && !asJSON && filter.since.IsZero() && session == "":
 				limit = logPage
 			}
 			w := bufio.NewWriter(cmd.OutOrStdout())
 			show := func(s audit.Story) error { return writeStoryJSON(w, s) }
 			if !asJSON {
-				page := storyPrinter{w: w, paint: display.PainterFor(cmd.OutOrStdout()), width: outputWidth(cmd.OutOrStdout())}
+				page := storyPrinter{w: w, paint: display.PainterFor(cmd.OutOrStdout()), width: outputWidth(cmd.OutOrStdout(), 200)}
 				q.Standalone, show = true, page.print
 			}
 			err = a.withLedger(cmd, func(s *store.Store) error {
+				if cmd.Flags().Changed("session") {
+					if q.Session, err = wholeSessionID(cmd, s, session); err != nil {
+						return err
+					}
+				}
+				if path != "" {
+					if q.Path, q.ChangedPath, err = a.stepsOnPath(path); err != nil {
+						return err
+					}
+				}
 				if summary {
 					return printSummary(cmd, s, q, asJSON)
 				}
@@ -76,7 +91,9 @@ func logCommand(a *app) *cobra.Command {
 		},
 	}
 	filter.addFlags(cmd)
-	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `N`, or all with 0 (default 20; all with --since or --json)")
+	cmd.Flags().IntVarP(&limit, "limit", "n", 0, "show only the last `N`, or all with 0 (default 20; all with --since, --session or --json)")
+	cmd.Flags().StringVar(&session, "session", "", "only the session with this `id`, or any unique start or end of it")
+	cmd.Flags().StringVar(&path, "path", "", "only what changed or named this `file`, or something in this folder")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON, one object a line")
 	cmd.Flags().BoolVar(&summary, "summary", false, "count the interruptions by rule")
 	return cmd
@@ -108,12 +125,12 @@ func writeStoryJSON(w io.Writer, s audit.Story) error {
 	return err
 }
 
-// outputWidth returns the columns that a line may take.
-func outputWidth(w io.Writer) int {
+// outputWidth returns the columns that a line may take: a terminal's, or else the given number.
+func outputWidth(w io.Writer, otherwise int) int {
 	if f, ok := w.(*os.File); ok {
 		if width, _, err := term.GetSize(int(f.Fd())); err == nil && width >= 60 {
 			return width
 		}
 	}
-	return 200
+	return otherwise
 }

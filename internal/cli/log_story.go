@@ -9,6 +9,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/record/audit"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/ledger"
@@ -70,7 +71,7 @@ func describeStory(s audit.Story) string {
 	case ledger.DecisionAssessed:
 		text = "(detail erased)"
 		if s.Decision != nil {
-			text = describeRecorded(s.Decision.Action, s.Decision.Decision.Change)
+			text = detail.Describe(s.Decision.Action, s.Decision.Decision.Change)
 		}
 	case ledger.GatePaused:
 		text = "gate paused until " + s.Expires.Local().Format("Mon 15:04")
@@ -92,23 +93,6 @@ func describeStory(s audit.Story) string {
 		text += ", by " + s.Note.User
 	}
 	return display.Line(text[:min(len(text), 2000)])
-}
-
-func describeRecorded(a assess.Action, size *assess.Change) string {
-	switch {
-	case a.Kind == assess.KindShell:
-		return a.Command
-	case a.Op == assess.OpPatch:
-		files := strings.NewReplacer("*** Begin Patch", "", "*** End Patch", "", "*** End of File", "", "*** ", "").Replace(a.Content)
-		return "patch " + strings.Join(strings.Fields(files), " ")
-	case a.Kind == assess.KindFile:
-		return string(a.Op) + " " + strings.TrimPrefix(a.Path, a.Cwd+"/")
-	case a.Kind == assess.KindTool:
-		return strings.TrimSpace(strings.TrimPrefix(a.Server+"/"+a.Tool, "/") + " " + string(a.Arguments))
-	case size != nil:
-		return fmt.Sprintf("change of %s, %s", counted(size.Files, "file", "files"), counted(size.Lines, "line", "lines"))
-	}
-	return "change " + a.From + string(a.Signals)
 }
 
 // sequelOf says what came of a decision, in escaped phrases.

@@ -81,7 +81,7 @@ Exit status: 0 allowed or fine, 1 failure, 2 usage or bad input,
 			installCommand(a), uninstallCommand(a), doctorCommand(a), hookCommand(),
 			approveCommand(a), denyCommand(a), awayCommand(a), pauseCommand(a), resumeCommand(a), policyCommand(a),
 		}},
-		{"Read the record:", []*cobra.Command{logCommand(a), ledgerCommand(a)}},
+		{"Read the record:", []*cobra.Command{reportCommand(a), sessionsCommand(a), logCommand(a), ledgerCommand(a)}},
 		{"Weigh decisions:", []*cobra.Command{matrixCommand(a), recallCommand(a), decideCommand(a), judgeCommand(a), routeCommand(a), engineCommand(a)}},
 	} {
 		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})

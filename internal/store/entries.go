@@ -3,6 +3,7 @@ package store
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -73,6 +74,28 @@ func (tx *Tx) Entries(f Filter, visit func(Row) error) error {
 		}
 		size = len(page)
 	}
+}
+
+// Among is [Tx.Entries] for the entries with the given numbers, which are in order.
+func (tx *Tx) Among(numbers []int64, f Filter, visit func(Row) error) error {
+	order := slices.All(numbers)
+	if f.NewestFirst {
+		order = slices.Backward(numbers)
+	}
+	where, values := f.where(tx.contains("e.body"))
+	where = fmt.Sprintf("e.seq = $%d AND %s", len(values)+1, where)
+	for _, seq := range order {
+		rows, err := tx.rows(where, append(values, seq)...)
+		if err == nil && len(rows) > 0 {
+			err = visit(rows[0])
+		}
+		if errors.Is(err, ErrStop) {
+			break
+		} else if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // contains returns the format of a test for some bytes in a column.

@@ -143,6 +143,17 @@ func (tx *Tx) SessionEntries(s Session, from int64, onlyNotable bool) (list []Se
 	return list, err
 }
 
+// EntriesOf returns the numbers of a conversation's decisions and of their follow-ups, in order.
+func (tx *Tx) EntriesOf(conversation string) (numbers []int64, err error) {
+	err = tx.each(`WITH decisions AS (SELECT entry FROM sessions JOIN session_entries ON session = id WHERE conversation = $1)
+		SELECT entry FROM decisions UNION SELECT seq FROM decisions CROSS JOIN entries WHERE follows = entry ORDER BY 1`,
+		args{conversationKey(conversation)}, func(scan scanner) error {
+			numbers = append(numbers, 0)
+			return scan(&numbers[len(numbers)-1])
+		})
+	return numbers, err
+}
+
 // MarkTold notes that the person has been told of the session's decisions so far.
 func (tx *Tx) MarkTold(s Session) error {
 	return tx.command("UPDATE sessions SET told = $2 WHERE id = $1", s.id, s.Last)

@@ -3,21 +3,11 @@ package audit
 import (
 	"context"
 	"encoding/json"
-	"path/filepath"
-	"strings"
 
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/ledger"
 )
-
-// A Query selects entries.
-type Query struct {
-	store.Filter
-	// Workspace keeps the decisions whose workspace is this folder or lies under
-	// it, and their follow-ups.
-	Workspace string
-}
 
 // A Story is an entry with its detail read and its follow-ups gathered.
 type Story struct {
@@ -29,10 +19,7 @@ type Story struct {
 
 // Stories visits what q selects. visit may use tx, and may return [store.ErrStop].
 func Stories(tx *store.Tx, q Query, visit func(Story) error) error {
-	return tx.Entries(q.Filter, func(row store.Row) error {
-		if in, err := q.covers(tx, row); err != nil || !in {
-			return err
-		}
+	return q.rows(tx, func(row store.Row) error {
 		s, err := Tell(tx, row)
 		if err != nil {
 			return err
@@ -57,12 +44,9 @@ func Last(ctx context.Context, s *store.Store, q Query, limit int, show func(Sto
 		if limit == 0 {
 			return Stories(tx, q, show)
 		}
-		back, seen := q.Filter, 0
+		back, seen := q, 0
 		back.NewestFirst = true
-		err := tx.Entries(back, func(row store.Row) error {
-			if in, err := q.covers(tx, row); err != nil || !in {
-				return err
-			}
+		err := back.rows(tx, func(row store.Row) error {
 			if seen++; seen <= limit {
 				return nil
 			}
@@ -90,27 +74,6 @@ func storyOf(row store.Row) (Story, error) {
 	d, err := detail.Parse(row.DetailBody)
 	s.Decision = &d
 	return s, err
-}
-
-// covers applies the part of q that the store cannot. A follow-up goes with its decision.
-func (q Query) covers(tx *store.Tx, row store.Row) (in bool, err error) {
-	if q.Workspace == "" {
-		return true, nil
-	}
-	if row.Event != ledger.DecisionAssessed && row.Follows != 0 {
-		if row, _, err = tx.Entry(row.Follows); err != nil {
-			return false, err
-		}
-	}
-	s, err := storyOf(row)
-	if err != nil || s.Decision == nil {
-		return false, err
-	}
-	return under(s.Decision.Facts.Env.Workspace, filepath.ToSlash(q.Workspace)), nil
-}
-
-func under(path, folder string) bool {
-	return strings.HasPrefix(path+"/", strings.TrimSuffix(folder, "/")+"/")
 }
 
 // Find returns the decision's last follow-up with the given event, or nil.

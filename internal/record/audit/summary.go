@@ -7,6 +7,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/policyfile"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/ledger"
 	"github.com/interlock/interlock/policy"
@@ -56,7 +57,7 @@ func Summarize(ctx context.Context, s *store.Store, q Query) ([]Tally, error) {
 	byReceipt := map[string]*stop{}
 	err := s.Read(ctx, func(tx *store.Tx) error {
 		return Stories(tx, q, func(story Story) error {
-			if story.Door == "hook" && story.Client == "doctor" { // a canary interrupts nobody
+			if detail.IsCanary(story.Door, story.Client) {
 				return nil
 			}
 			if story.Verdict == string(assess.Block) && story.Code != "paused" {

@@ -25,6 +25,8 @@ type Decision struct {
 	Decision assess.Decision `json:"decision"`
 	// Outward holds the effects that reach beyond this machine's files, whatever the verdict.
 	Outward []assess.Effect `json:"outward,omitempty"`
+	// Lasting says that the action surely does something that no copy can take back.
+	Lasting bool `json:"lasting,omitempty"`
 
 	Conversation string `json:"conversation,omitempty"`
 	// Binding is the keyed digest of the exact action, for a plan that needs confirmation.
@@ -59,6 +61,7 @@ type Note struct {
 func New(a assess.Action, f assess.Facts, d assess.Decision, conversation string) Decision {
 	m := masker{variables: variables(a.Command)}
 	stored := Decision{Decision: m.decision(d), Conversation: assess.Mask(conversation)}
+	stored.Lasting = lasting(d)
 	stored.Outward = fitting(outward(stored.Decision.Effects), outwardRoom)
 	if d.Verdict == assess.Allow {
 		stored.Decision.Effects, stored.Decision.AtStake = nil, nil

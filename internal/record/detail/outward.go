@@ -31,3 +31,14 @@ func isOutward(e assess.Effect) bool {
 	}
 	return slices.Contains(e.Traits, policy.Remote)
 }
+
+// lasting reports whether an action changes a remote, or met a rule although it changes nothing
+// local, as publishing does. Merely calling another machine does not count: the call may only read.
+func lasting(d assess.Decision) bool {
+	changesRemote := func(e assess.Effect) bool { return isOutward(e) && e.Kind != policy.Send && e.Kind != policy.Call }
+	changesLocal := func(e assess.Effect) bool {
+		return !isOutward(e) && e.Kind != policy.Read && (e.Kind.OnFile() || e.Kind == policy.Drop)
+	}
+	metRule := len(d.Reasons) > 0 || len(d.Waived) > 0
+	return slices.ContainsFunc(d.Effects, changesRemote) || metRule && d.Change == nil && !slices.ContainsFunc(d.Effects, changesLocal)
+}
