@@ -1,8 +1,9 @@
 // Package gate is the one path from a planned action to its release.
 //
 // [Gate.Submit] assesses the action, looking up the facts that the assessment
-// asks for. Then, in one durable transaction, it issues, reuses or consumes a
-// receipt and appends to the ledger. Only then does it answer. So:
+// asks for, and copies what the action could change into the vault. Then, in one
+// durable transaction, it issues, reuses or consumes a receipt and appends to the
+// ledger. Only then does it answer. The outcome records what really changed. So:
 //
 //   - An action that cannot be recorded is not released, unless a person has
 //     paused the gate (TestBrokenStoreReleasesNothing).
@@ -51,6 +52,8 @@ type Gate struct {
 	opts     Options
 	cfg      store.Config
 	policies policyCache
+	// watched holds, by entry, the workspace of each step that DoorRun has released and not finished.
+	watched sync.Map
 
 	store   atomic.Pointer[store.Store]
 	mu      sync.Mutex // guards the two below

@@ -40,7 +40,9 @@ type Waiting struct {
 	// Masked says that Action may not be the exact action.
 	Masked   bool
 	Decision assess.Decision
-	AskedAt  time.Time
+	// Undo is what [Result.Undo] said when it was asked. It is empty if the stakes have changed since.
+	Undo    string
+	AskedAt time.Time
 	// Left is the receipt's remaining life. An expired request can still be approved.
 	Left time.Duration
 	// Changed says that [Gate.Review] found the stakes or the policy to be no longer as they were.
@@ -134,7 +136,9 @@ func (g *Gate) Review(ctx context.Context, id string) (Waiting, error) {
 		j = w.recordedUnder(j.policy)
 	}
 	w.fresh, w.Decision = j, detail.Mask(j.action, j.decision)
-	w.Changed = j.planHash(w.Door, w.stored.Binding) != w.receipt.PlanHash
+	if w.Changed = j.planHash(w.Door, w.stored.Binding) != w.receipt.PlanHash; w.Changed {
+		w.Undo = ""
+	}
 	return w, nil
 }
 
@@ -199,7 +203,7 @@ func load(tx *store.Tx, r receipt.Receipt, now time.Time) (Waiting, bool, error)
 	w := Waiting{
 		ID: r.ID, Door: Door(row.Door), Client: row.Client, Session: d.Conversation,
 		Workspace: d.Facts.Env.Workspace, MainFolder: d.Facts.Env.MainFolder,
-		Action: d.Action, Masked: d.ActionMasked(), Decision: d.Decision, AskedAt: r.IssuedAt, Left: max(r.ExpiresAt.Sub(now), 0),
+		Action: d.Action, Masked: d.ActionMasked(), Decision: d.Decision, Undo: d.Undo, AskedAt: r.IssuedAt, Left: max(r.ExpiresAt.Sub(now), 0),
 		receipt: r, stored: d, policy: row.Policy,
 	}
 	if d.Content != nil {

@@ -131,6 +131,8 @@ type Result struct {
 	// Entry is the decision's place in the ledger. It is 0 only if the gate is
 	// paused and its store is broken.
 	Entry int64
+	// Undo says, in a sentence, whether what a REQUIRE_CONFIRM would lose could be brought back.
+	Undo string
 	// Notice is what the door should pass on besides the answer.
 	Notice Notice
 }

@@ -58,15 +58,18 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 	if !paused {
 		refusal = j.heedFault()
 	}
+	ruled := j
 	if req.Via != nil {
-		j = j.orStricter(*req.Via)
+		ruled = j.orStricter(*req.Via)
 	}
-	s, err := newSubmission(j, req, paused)
+	s, err := newSubmission(ruled, req, paused)
 	if err != nil {
 		return Result{}, err
 	}
 
 	s.noteAbsence(g)
+	kept := g.keep(ctx, s, j)
+	defer kept.Close()
 	unrecorded := s.result
 	if paused {
 		var cancel context.CancelFunc
@@ -82,14 +85,17 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 	if refusal != nil {
 		return Result{}, refusal
 	}
+	if kept != nil {
+		g.begin(ctx, s, kept)
+	}
 	if s.notify && s.result.Receipt != nil {
-		notify(j.policy.Policy, s.result)
+		notify(j.policy.Policy, "INTERLOCK_RECEIPT="+s.result.Receipt.ID, "INTERLOCK_REASON="+s.result.Decision.Reasons[0].Message)
 	}
 	if !paused {
 		g.expireDetails(ctx, j.policy.Ledger.KeepDetails)
 	}
 	if g.opts.OnDecision != nil {
-		g.opts.OnDecision(j.decision.Verdict, time.Since(start))
+		g.opts.OnDecision(s.decision.Verdict, time.Since(start))
 	}
 	return s.result, nil
 }

@@ -70,7 +70,7 @@ type Entry struct {
 	Code      string    `json:"code,omitempty"`   // qualifies the event: an error code, an outcome
 
 	Subject string `json:"subject,omitempty"` // the id of a saved record
-	Digest  string `json:"digest,omitempty"`  // of a saved record or a trusted policy file
+	Digest  string `json:"digest,omitempty"`  // of a saved record, a trusted policy file, or a step's changes
 	Through int64  `json:"through,omitempty"` // details up to this entry were erased
 	Detail  string `json:"detail,omitempty"`  // Digest of the salted detail
 }

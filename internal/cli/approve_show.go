@@ -44,6 +44,7 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 		}
 		fmt.Fprintf(out, "  %-11s %s\n", item.Kind, display.Line(stakeText(item, w.Workspace)))
 	}
+	printLine(out, display.Line(w.Undo))
 	if w.Changed {
 		fmt.Fprintln(out, paint.Paint(display.Yellow, "The work at stake or the policy has changed since it was asked. This is how it stands now."))
 	}

@@ -25,9 +25,11 @@ func (a *app) gated(cmd *cobra.Command, g *gate.Gate, action assess.Action, do f
 	if err != nil {
 		return gateError(err)
 	}
+	printLine(stderr, result.Notice.Person)
 	if !result.Released {
 		if !asked {
 			printDecision(stderr, result.Decision)
+			printLine(stderr, result.Undo)
 		}
 		return &exitError{status: verdictStatus(result.Decision.Verdict), err: a.whyNotRun(result)}
 	}
@@ -39,8 +41,15 @@ func (a *app) gated(cmd *cobra.Command, g *gate.Gate, action assess.Action, do f
 	if err != nil {
 		outcome.Failed, outcome.Message = true, cmp.Or(outcome.Message, err.Error())
 	}
-	g.Finish(result.Entry, outcome)
+	printLine(stderr, g.CloseEntry(context.WithoutCancel(cmd.Context()), result.Entry, outcome).Person)
 	return err
+}
+
+// printLine writes text on a line of its own, if there is any.
+func printLine(out io.Writer, text string) {
+	if text != "" {
+		fmt.Fprintln(out, text)
+	}
 }
 
 // submitAtTerminal also reports whether the person has been shown the final decision.
@@ -55,6 +64,7 @@ func submitAtTerminal(ctx context.Context, stderr io.Writer, g *gate.Gate, actio
 		var unasked error
 		result, err = stop.Submit(ctx, g, request, func(question gate.Result) (yes, answered bool) {
 			printDecision(stderr, question.Decision)
+			printLine(stderr, question.Undo)
 			if yes, unasked = terminal.Confirm(ctx, "Go ahead?"); errors.Is(unasked, person.ErrInterrupted) {
 				unasked = nil
 			}

@@ -56,6 +56,12 @@ type Ending struct {
 	News []Loss
 }
 
+// Stale reports whether the step was closed so long after it began that its losses are more
+// likely the person's own doing than news.
+func (e Ending) Stale() bool {
+	return e.Step.State == catalog.Unreported && e.Step.Ended.Sub(e.Step.Began) > abandonedAfter
+}
+
 // A Loss is unsaved work that a step destroyed.
 type Loss struct {
 	Change
@@ -98,6 +104,9 @@ func withNewFolders(paths []string) []string {
 	}
 	return all
 }
+
+// Root returns the workspace's folder.
+func (k *Keeping) Root() string { return k.root }
 
 // Missing says why the file at p could not be put back as it is now, or gives "" if it could.
 func (k *Keeping) Missing(p string) string {
@@ -150,7 +159,11 @@ func (k *Keeping) Begin(number int64) error {
 }
 
 // Close ends a keeping whose step will not run. The copies stay, for the next one.
+// It does nothing after Begin, or on nil.
 func (k *Keeping) Close() {
+	if k == nil {
+		return
+	}
 	if k.w != nil && k.w.catalog != nil && k.w.commit() != nil {
 		k.Closed = nil
 	}

@@ -44,8 +44,9 @@ type (
 // The files and folders in the vault, and in each workspace's folder there.
 const (
 	workspacePrefix = "w-"
-	markersFolder   = "steps"  // an empty file for each step whose outcome is awaited
-	prunedFile      = "pruned" // its time is that of the last pruning
+	markersFolder   = "steps"     // an empty file for each step whose outcome is awaited
+	announcedFile   = "announced" // is there once the person knows of the vault
+	prunedFile      = "pruned"    // its time is that of the last pruning
 
 	rootFile    = "root" // holds the workspace's path
 	catalogFile = "catalog.db"
@@ -78,6 +79,12 @@ func (v *Vault) folderOf(root string) string { return v.dir + "/" + workspacePre
 
 // Has reports whether the vault has anything of the workspace at root.
 func (v *Vault) Has(root string) bool { return exists(v.folderOf(root) + "/" + rootFile) }
+
+// FirstToAsk reports true to the first caller for the vault in dir, and false ever after.
+func FirstToAsk(dir string) bool {
+	f, err := os.OpenFile(filepath.Join(dir, announcedFile), os.O_CREATE|os.O_EXCL, 0o600)
+	return err == nil && f.Close() == nil
+}
 
 // Workspaces returns the roots of the workspaces that the vault has.
 func (v *Vault) Workspaces() []string {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/text/display"
 )
@@ -14,19 +15,19 @@ const shownRunes = 2000
 
 // Message is the question for a person: what would run, and what is at stake.
 // The action is masked here; the decision is as the gate returns it.
-func Message(a assess.Action, d assess.Decision) string {
+func Message(a assess.Action, result gate.Result) string {
 	subject := display.Line(describe(detail.New(a, assess.Facts{}, assess.Decision{}, "").Action))
 	if short := display.Clip(subject, shownRunes); short != subject {
 		subject = short + " (cut short: `interlock approve` shows the rest)"
 	}
 	lines := []string{"An agent wants to " + subject, ""}
-	for _, reason := range d.Reasons {
+	for _, reason := range result.Decision.Reasons {
 		lines = append(lines, display.Line(reason.Rule+": "+reason.Message))
 		if reason.Instead != "" {
 			lines = append(lines, "  instead: "+display.Line(reason.Instead))
 		}
 	}
-	return strings.Join(lines, "\n")
+	return strings.TrimSpace(strings.Join(append(lines, result.Undo), "\n"))
 }
 
 func describe(a assess.Action) string {

@@ -4,12 +4,8 @@
 package stop
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
-
-	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
@@ -52,7 +48,7 @@ func (w Wording) Text(r gate.Result) string {
 	case r.Away:
 		headline = "interlock stopped this call, and queued it for when the user is back"
 	}
-	return headline + ":\n" + Reasons(r.Decision) + "\n" + w.Next(r)
+	return headline + ":\n" + Reasons(r) + "\n" + w.Next(r)
 }
 
 // Next tells the agent what to do about a result that did not release its call.
@@ -85,20 +81,13 @@ func (w Wording) Next(r gate.Result) string {
 
 // Command spells an interlock command for the person, who must reach the same store as the door.
 func (w Wording) Command(words string) string {
-	if w.DataDir == "" {
-		return "interlock " + words
-	}
-	dirs, _ := home.Find(w.DataDir) // absolute, since the person's terminal is in another folder
-	dir := cmp.Or(dirs.State, w.DataDir)
-	quoted, err := syntax.Quote(dir, syntax.LangBash)
-	if err != nil {
-		quoted = strconv.Quote(dir)
-	}
-	return "interlock " + words + " --data-dir " + quoted
+	return home.Command(w.DataDir, words)
 }
 
-// Reasons lists a decision's first reasons, each with its safer alternative.
-func Reasons(d assess.Decision) string {
+// Reasons lists a decision's first reasons, each with its safer alternative, and says whether
+// the loss could be undone.
+func Reasons(result gate.Result) string {
+	d := result.Decision
 	var lines []string
 	for _, r := range d.Reasons[:min(len(d.Reasons), maxReasons)] {
 		lines = append(lines, "- "+display.Line(r.Rule+": "+display.Clip(r.Message, MaxMessage)))
@@ -109,5 +98,5 @@ func Reasons(d assess.Decision) string {
 	if more := len(d.Reasons) - maxReasons; more > 0 {
 		lines = append(lines, fmt.Sprintf("- and %d more", more))
 	}
-	return strings.Join(lines, "\n")
+	return strings.TrimSpace(strings.Join(append(lines, result.Undo), "\n"))
 }

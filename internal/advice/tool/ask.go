@@ -25,7 +25,7 @@ func submit(ctx context.Context, g *gate.Gate, req *mcp.CallToolRequest, request
 	if state := req.Params.RequestState; state != "" {
 		request.Answer = &gate.Answer{State: state, Yes: isYes(req.Params.InputResponses[elicit.Key])}
 	}
-	form := func(r gate.Result) *mcp.ElicitParams { return elicit.Form(elicit.Message(request.Action, r.Decision)) }
+	form := func(r gate.Result) *mcp.ElicitParams { return elicit.Form(elicit.Message(request.Action, r)) }
 	result, err := stop.Submit(ctx, g, request, func(r gate.Result) (yes, answered bool) {
 		if version, _ := req.Params.Meta[mcp.MetaKeyProtocolVersion].(string); version >= FirstStateless {
 			return false, false

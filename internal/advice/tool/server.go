@@ -110,7 +110,7 @@ func (g *gated) serve(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallT
 	}
 
 	var reply Reply
-	switch ruling := (Ruling{result, call.confirm, note}); {
+	switch ruling := (Ruling{result, call.confirm, strings.TrimSpace(note + "\n" + result.Notice.Agent)}); {
 	case g.report != nil:
 		reply, err = g.report(call.in, ruling)
 	case result.Released:

@@ -38,6 +38,9 @@ func (r Ruling) Text(arguments string, payload any) (string, error) {
 			lines = append(lines, "Instead: "+display.Line(reason.Instead))
 		}
 	}
+	if r.Undo != "" {
+		lines = append(lines, "Undo: "+r.Undo)
+	}
 	lines = append(append(lines, r.nextSteps(arguments)...), payloadMarker, body)
 	return strings.Join(lines, "\n"), nil
 }

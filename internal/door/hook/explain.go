@@ -18,7 +18,7 @@ func (k *hook) explain(r gate.Result) host.Answer {
 	case r.Released:
 		return passWith(r.Notice)
 	case r.Handed:
-		return host.Answer{Stance: host.Ask, Reason: strings.TrimSpace("interlock asks first:\n" + stop.Reasons(r.Decision) + "\n" + r.Notice.Person)}
+		return host.Answer{Stance: host.Ask, Reason: strings.TrimSpace("interlock asks first:\n" + stop.Reasons(r) + "\n" + r.Notice.Person)}
 	}
 	return host.Answer{Stance: host.Deny, Reason: strings.TrimSpace(k.wording.Text(r) + "\n" + r.Notice.Agent)}
 }

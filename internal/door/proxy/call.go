@@ -43,7 +43,7 @@ func (s *session) call(r *request, t *turn) {
 		if r.stateless() {
 			return false, false
 		}
-		reply := s.elicit(r, elicit.Message(req.Action, asked.Decision))
+		reply := s.elicit(r, elicit.Message(req.Action, asked))
 		return reply == elicit.Yes, r.isOpen()
 	})
 	switch {

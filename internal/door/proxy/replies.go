@@ -33,5 +33,5 @@ func (p *Proxy) stopped(req gate.Request, result gate.Result) string {
 	if result.Code == receipt.Denied {
 		next = "A person denied this call. " + next
 	}
-	return fmt.Sprintf("%s. This call did not run.\n%s\n%s", result.Decision.Verdict, stop.Reasons(result.Decision), next)
+	return fmt.Sprintf("%s. This call did not run.\n%s\n%s", result.Decision.Verdict, stop.Reasons(result), next)
 }

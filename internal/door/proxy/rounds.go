@@ -57,7 +57,7 @@ func (p *Proxy) resume(m *message) (_ *message, state round, answer *gate.Answer
 // m is the call r as the server would have seen it.
 func (p *Proxy) askInResult(r *request, m *message, state round, result gate.Result, action assess.Action) []byte {
 	state.Ask, state.State, state.Responses = result.Ask, m.param("requestState"), m.param("inputResponses")
-	form, _ := json.Marshal(elicit.Form(elicit.Message(action, result.Decision)))
+	form, _ := json.Marshal(elicit.Form(elicit.Message(action, result)))
 	return resultResponse(r.id, fmt.Appendf(nil,
 		`{"resultType":"input_required","requestState":%s,"inputRequests":{%q:{"method":"elicitation/create","params":%s}}}`,
 		p.token(state), elicit.Key, form))

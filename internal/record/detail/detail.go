@@ -28,6 +28,10 @@ type Decision struct {
 	// Lasting says that the action surely does something that no copy can take back.
 	Lasting bool `json:"lasting,omitempty"`
 
+	// NotKept says what the vault could not copy first, and Undo what a stop said about undoing.
+	NotKept string `json:"not_kept,omitempty"`
+	Undo    string `json:"undo,omitempty"`
+
 	Conversation string `json:"conversation,omitempty"`
 	// Binding is the keyed digest of the exact action, for a plan that needs confirmation.
 	Binding string `json:"binding,omitempty"`
@@ -55,6 +59,9 @@ type Note struct {
 	At      string `json:"at,omitempty"`   // when it happened, which may be before it could be recorded
 	Exit    *int   `json:"exit,omitempty"`
 	Message string `json:"message,omitempty"`
+	// Changes counts what a step changed, and Unseen says why that could not be looked at.
+	Changes int    `json:"changes,omitempty"`
+	Unseen  string `json:"unseen,omitempty"`
 }
 
 // New returns what may be stored of an assessment.

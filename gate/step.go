@@ -1,0 +1,178 @@
+package gate
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/facts"
+	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/record/detail"
+	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/vault"
+	"github.com/interlock/interlock/policy"
+)
+
+const (
+	// maxActionText bounds the line that stands for an action in the vault.
+	maxActionText = 200
+	// maxNamed bounds the paths inside the workspace that a step is said to name. All are kept anyway.
+	maxNamed = 500
+)
+
+// mayWrite reports whether the action, once released, could change this machine's files.
+// A call through the proxy and our own tools are not steps in a workspace.
+func (j *judgement) mayWrite(req Request) bool {
+	ownTool := j.action.Kind == assess.KindTool && req.Via == nil && (req.Door == DoorMCP || req.Door == DoorRun)
+	unseen := j.facts.Env.Blind || req.Door == DoorProxy || ownTool || req.Client == doctorClient
+	return !unseen && !j.decision.ReadOnly && j.action.Kind != assess.KindChange
+}
+
+// doctorClient is the client of doctor's test calls, which never run.
+const doctorClient = "doctor"
+
+// step describes the action to the vault. stored is what the ledger keeps of it, masked.
+func (j *judgement) step(req Request, session string, stored detail.Decision) vault.Step {
+	step := vault.Step{
+		Session: session, Host: cmp.Or(clientName(req.Client), string(req.Door)), Action: actionLine(stored.Action, j.facts.Env.Workspace),
+		Silent: req.Door == DoorMCP,
+		// A file tool changes only its own paths.
+		Whole: j.action.Kind != assess.KindFile,
+	}
+	for _, e := range j.decision.Effects {
+		step.DropsRefs = step.DropsRefs || e.Kind == policy.Drop || e.Kind == policy.Discard
+		if !changesLocalFile(e) {
+			continue
+		}
+		_, inside := pathset.Under(j.facts.Env.Workspace, e.Target)
+		disposable := !inside && !slices.Contains(e.Traits, policy.Outside) && !slices.Contains(e.Traits, policy.Unsaved)
+		if disposable && step.Whole || inside && step.Whole && len(step.Named) > maxNamed {
+			continue
+		}
+		paths := realPaths(e, !inside)
+		// A write may be an edit of any size, so it foresees no loss.
+		if step.Named = append(step.Named, paths...); e.Kind != policy.Write && e.Kind != policy.Permissions {
+			step.Foreseen = append(step.Foreseen, foreseen(e, paths)...)
+		}
+	}
+	for _, item := range j.decision.Losses() {
+		if pathset.IsAbs(item.Name) && len(step.Foreseen) < maxNamed {
+			step.Foreseen = append(step.Foreseen, item.Name)
+		}
+	}
+	step.Named, step.Foreseen = sortedSet(step.Named), sortedSet(step.Foreseen)
+	step.Beyond = j.beyondUndo(stored)
+	return step
+}
+
+func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }
+
+func changesLocalFile(e assess.Effect) bool {
+	changes := e.Kind.OnFile() && e.Kind != policy.Read && e.Kind != policy.Stage
+	return changes && pathset.IsAbs(e.Target) && !slices.Contains(e.Traits, policy.Remote) && !slices.Contains(e.Traits, policy.Unknown)
+}
+
+// foreseen returns the paths whose loss the verdict on an effect took into account. A git command
+// that was found to lose nothing says nothing about what else its line may do in the repository.
+func foreseen(e assess.Effect, paths []string) []string {
+	if e.Kind == policy.Discard && !slices.Contains(e.Traits, policy.Unsaved) {
+		return nil
+	}
+	return paths
+}
+
+// realPaths returns what an effect reaches: its target by its real folder, and, unless it
+// is deleted, whatever a link there leads to. A pattern is expanded only if asked.
+func realPaths(e assess.Effect, expand bool) []string {
+	targets := []string{e.Target}
+	if _, err := os.Lstat(e.Target); err != nil && strings.ContainsAny(e.Target, "*?[") {
+		matches, _ := filepath.Glob(e.Target)
+		if len(matches) > 0 && (expand || len(matches) <= maxNamed) {
+			targets = matches
+		} else if len(matches) > 0 {
+			return nil
+		}
+	}
+	var paths []string
+	for _, target := range targets {
+		target = filepath.ToSlash(target)
+		if dir := facts.Resolve(filepath.ToSlash(filepath.Dir(target))); dir != "" {
+			paths = append(paths, filepath.ToSlash(filepath.Join(dir, filepath.Base(target))))
+		}
+		if linked := facts.Resolve(target); linked != "" && e.Kind != policy.Delete {
+			paths = append(paths, linked)
+		}
+	}
+	// Devices and the system's own tables are not files to keep.
+	return slices.DeleteFunc(paths, func(p string) bool {
+		return strings.HasPrefix(p, "/dev/") && !strings.HasPrefix(p, "/dev/shm/") || strings.HasPrefix(p, "/proc/") || strings.HasPrefix(p, "/sys/")
+	})
+}
+
+// actionLine says in one line what an action is.
+func actionLine(a assess.Action, workspace string) string {
+	text := a.Command
+	switch {
+	case a.Op == assess.OpPatch:
+		var files []string
+		for line := range strings.Lines(a.Content) {
+			if _, name, ok := strings.Cut(line, " File: "); ok {
+				files = append(files, vault.Relative(workspace, strings.TrimSpace(name)))
+			}
+		}
+		text = "patch " + strings.Join(files, ", ")
+	case a.Kind == assess.KindFile:
+		text = string(a.Op) + " " + vault.Relative(workspace, a.Path)
+	case a.Kind == assess.KindTool:
+		text = "call " + strings.TrimPrefix(a.Server+"/"+a.Tool, "/")
+	}
+	return display.Clip(strings.ToValidUTF8(strings.Join(strings.Fields(text), " "), "?"), maxActionText)
+}
+
+// beyondUndo lists what the action does that no copy can take back.
+func (j *judgement) beyondUndo(stored detail.Decision) []string {
+	var beyond []string
+	for _, r := range slices.Concat(stored.Decision.Reasons, stored.Decision.Waived) {
+		if rule, builtIn := builtInRule(r.Rule); builtIn && !aboutLocalWork(rule) && !j.hasLocalDatabase() {
+			beyond = append(beyond, strings.TrimPrefix(r.Message, "would "))
+		}
+	}
+	if len(beyond) > 0 || j.hasLocalDatabase() {
+		return beyond
+	}
+	for _, e := range stored.Outward {
+		beyond = append(beyond, strings.TrimSpace(string(e.Kind)+" "+e.Target))
+	}
+	return beyond
+}
+
+// hasLocalDatabase reports whether all that the action was stopped for is SQL, and a database
+// file that it writes is where that goes.
+func (j *judgement) hasLocalDatabase() bool {
+	onlySQL := !slices.ContainsFunc(slices.Concat(j.decision.Reasons, j.decision.Waived), func(r assess.Reason) bool {
+		rule, _ := builtInRule(r.Rule)
+		return !slices.Contains(rule.Effect, policy.SQL)
+	})
+	return onlySQL && slices.ContainsFunc(j.decision.Effects, func(e assess.Effect) bool { return e.Kind == policy.SQL }) &&
+		slices.ContainsFunc(j.decision.Effects, func(e assess.Effect) bool {
+			return changesLocalFile(e) && j.policy.In(policy.SetLive, policy.Path{Path: e.Target, Workspace: j.facts.Env.Workspace})
+		})
+}
+
+func builtInRule(id string) (policy.Rule, bool) {
+	for _, pack := range policy.Packs() {
+		if i := slices.IndexFunc(pack.Rules, func(r policy.Rule) bool { return r.ID == id }); i >= 0 {
+			return pack.Rules[i], true
+		}
+	}
+	return policy.Rule{}, false
+}
+
+// aboutLocalWork reports whether a rule guards only what the vault can keep: files and refs on this machine.
+func aboutLocalWork(r policy.Rule) bool {
+	reachesOut := func(e policy.Effect) bool { return e != policy.Drop && !e.OnFile() || e == policy.Read }
+	return len(r.Effect) > 0 && !slices.ContainsFunc(r.Effect, reachesOut) && !slices.Contains(r.When, policy.Remote)
+}
