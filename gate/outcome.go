@@ -59,29 +59,29 @@ func (g *Gate) closeCall(ctx context.Context, req Request, o Outcome) (entry int
 	if c == nil || err != nil {
 		return 0, n, err
 	}
-	err = g.read(ctx, func(tx *store.Tx) (err error) {
-		entry, err = c.decision(tx)
-		return err
+	var root string
+	var awaited bool
+	err = g.write(ctx, func(tx *store.Tx) (err error) {
+		if entry, err = c.decision(tx); err != nil || entry == 0 {
+			return err
+		}
+		if err := leaveScratch(tx, req, entry, o); err != nil {
+			return err
+		}
+		if root, awaited = vault.Awaits(g.cfg.Dirs.Vault(), entry); awaited {
+			return nil // the store must not stay locked while the workspace is looked at
+		}
+		return o.recorder(&entry, seen{})(tx)
 	})
 	if err != nil {
 		return 0, g.closeUnreported(ctx, req), err
 	}
-	if entry == 0 {
-		return 0, n, nil
-	}
-	var changed seen
-	if root, ok := vault.Awaits(g.cfg.Dirs.Vault(), entry); ok {
+	if awaited {
+		var changed seen
 		changed, n = g.see(ctx, root, entry)
-	}
-	record := o.recorder(&entry, changed)
-	err = g.write(ctx, func(tx *store.Tx) error {
-		if err := leaveScratch(tx, req, entry, o); err != nil {
-			return err
+		if err := g.write(ctx, o.recorder(&entry, changed)); err != nil {
+			return 0, n, err
 		}
-		return record(tx)
-	})
-	if err != nil {
-		return 0, n, err
 	}
 	return entry, n, nil
 }
