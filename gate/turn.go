@@ -11,7 +11,6 @@ import (
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/text/quantity"
-	"github.com/interlock/interlock/internal/vault"
 )
 
 // EndTurn notes that the agent in req.Conversation has ended its turn. If something has come to
@@ -22,6 +21,7 @@ func (g *Gate) EndTurn(ctx context.Context, req Request) (Notice, error) {
 	if session == "" {
 		return Notice{}, nil
 	}
+	g.closeUnreported(ctx, req) // so that what the person does next is not taken for a step's; its losses are told below
 	var seats []store.Session
 	err := g.read(ctx, func(tx *store.Tx) (err error) {
 		seats, err = tx.Seats(session)
@@ -56,11 +56,11 @@ func (g *Gate) newsOf(ctx context.Context, seats []store.Session) (news []string
 	asked := false
 	for _, seat := range seats {
 		asked = asked || slices.ContainsFunc(pending, func(w Waiting) bool { return w.Workspace == seat.Workspace && w.receipt.Entry > seat.Told })
-		j, err := g.prepareDespiteFaults(assess.Action{Kind: assess.KindShell, Command: ":", Cwd: seat.Workspace}, false)
+		j, err := g.surroundings(seat.Workspace)
 		if err != nil {
 			return nil, err
 		}
-		losses, err := report.LossesAfter(vault.New(g.cfg.Dirs.Vault(), j.facts.Env, j.policy.Policy), seat.Workspace, session, seat.Told)
+		losses, err := report.LossesAfter(g.vaultOf(j), seat.Workspace, session, seat.Told)
 		if err != nil {
 			return nil, err
 		}
