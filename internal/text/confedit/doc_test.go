@@ -149,3 +149,41 @@ func FuzzEdits(f *testing.F) {
 		}
 	})
 }
+
+func TestListsOfTOMLTables(t *testing.T) {
+	type hook struct {
+		Event   string `json:"event"`
+		Timeout int    `json:"timeout"`
+	}
+	list := Path{"hooks"}
+	for _, before := range []string{"", "a = 1\n", "[t]\r\na = 1", "[[hooks]] # mine\nevent = 'x'\n[hooks.more]\nb = 2\n\n[t]\na = 1\n"} {
+		d, err := Parse("config.toml", []byte(before))
+		if err != nil {
+			t.Fatal(err)
+		}
+		n := len(d.Keys(list))
+		d.Insert(list, n, hook{"first", 1})
+		d.Insert(list, n+1, hook{"second", 2})
+		d.Set(list.At(n), hook{"changed", 3})
+		var got []hook
+		if d.Get(list, &got); len(got) != n+2 || got[n] != (hook{"changed", 3}) || got[n+1] != (hook{"second", 2}) {
+			t.Errorf("%q: the list is %v", before, got)
+		}
+		d.Delete(list.At(n))
+		if !d.Has(list.At(n)) {
+			t.Errorf("%q: one delete took two tables", before)
+		}
+		d.Delete(list.At(n))
+		if after, err := d.Bytes(); err != nil || string(after) != before {
+			t.Errorf("%q became %q (%v)", before, after, err)
+		}
+	}
+
+	for text, ok := range map[string]bool{"hooks = []\n[t]\n": true, "hooks = [{event = 'x'}]\n": false} {
+		d, _ := Parse("config.toml", []byte(text))
+		d.Insert(list, 0, hook{})
+		if _, err := d.Bytes(); (err == nil) != ok {
+			t.Errorf("%q: %v", text, err)
+		}
+	}
+}

@@ -10,6 +10,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // A tomlItem is a table header, a key with its value, or a string in a list.
@@ -40,11 +42,13 @@ func parseTOML(text string) (tree, error) {
 	var p unstable.Parser
 	p.Reset([]byte(text))
 	var table Path
+	lists := tableLists{}
 	for p.NextExpression() {
 		if n := p.Expression(); n.Kind == unstable.KeyValue {
 			t.index(n, table, nil)
 		} else {
 			header := keyed(n, nil)
+			header.path = lists.place(header.path, n.Kind == unstable.ArrayTable)
 			header.header, table = true, header.path
 			closing := strings.TrimLeft(strings.TrimLeft(text[header.key.end:], " \t"), "]")
 			header.span = span{lineStart(text, header.key.start), len(text) - len(closing)}
@@ -52,6 +56,25 @@ func parseTOML(text string) (tree, error) {
 		}
 	}
 	return t, p.Error()
+}
+
+// tableLists counts the tables so far in each list that is written as [[name]].
+type tableLists map[string]int
+
+// place returns a header's path with the index of the table that it opens or extends.
+func (counts tableLists) place(keys Path, opens bool) Path {
+	var p Path
+	for i, key := range keys {
+		p = p.To(key)
+		name := compact(p)
+		if opens && i == len(keys)-1 {
+			counts[name]++
+		}
+		if n := counts[name]; n > 0 {
+			p = p.At(n - 1)
+		}
+	}
+	return p
 }
 
 func tomlSpan(n *unstable.Node) span {
@@ -146,9 +169,39 @@ func tomlValue(v any) string {
 	return "[" + strings.Join(list, ", ") + "]"
 }
 
+// listedTable writes an object of strings and numbers as an item of a list of tables.
+func (t *tomlTree) listedTable(list Path, object []byte) string {
+	table := "[[" + tomlKey(list...) + "]]"
+	for key, value := range canon.Members(object) {
+		table += newline(t.text) + tomlKey(key) + " = " + tomlValue(value)
+	}
+	return table
+}
+
+// appendTable puts a table before the last line break, which removeLine leaves.
+func (t *tomlTree) appendTable(table string) string {
+	nl := newline(t.text)
+	if t.text == "" {
+		return table + nl
+	}
+	return insertAt(t.text, len(trimBreak(t.text)), nl+nl+table)
+}
+
 func (t *tomlTree) set(p Path, v any) (string, error) {
-	if old := t.find(p); old != nil && !old.header {
+	old, value := t.find(p), compact(v)
+	switch {
+	case old != nil && !old.header:
 		return old.value.replace(t.text, tomlValue(v)), nil
+	case old != nil && value[0] == '{':
+		whole := old.span
+		for _, item := range t.items {
+			if item.path.within(p) {
+				whole.end = max(whole.end, item.end)
+			}
+		}
+		return whole.replace(t.text, t.listedTable(p[:len(p)-1], []byte(value))), nil
+	case strings.HasPrefix(value, "[{"): // a new list, of one table
+		return t.appendTable(t.listedTable(p, []byte(value[1:len(value)-1]))), nil
 	}
 	parent, key := p.split()
 	line, nl := tomlKey(key)+" = "+tomlValue(v), newline(t.text)
@@ -171,12 +224,7 @@ func (t *tomlTree) set(p Path, v any) (string, error) {
 			return insertAt(t.text, lineEnd(t.text, table.end), nl+line), nil
 		}
 	}
-	table := "[" + tomlKey(parent...) + "]" + nl + line
-	if t.text == "" {
-		return table + nl, nil
-	}
-	// The table goes before the last line break, which removeLine leaves.
-	return insertAt(t.text, len(trimBreak(t.text)), nl+nl+table), nil
+	return t.appendTable("[" + tomlKey(parent...) + "]" + nl + line), nil
 }
 
 func (t *tomlTree) appendTo(table *tomlItem, member string) string {
@@ -185,6 +233,16 @@ func (t *tomlTree) appendTo(table *tomlItem, member string) string {
 
 func (t *tomlTree) insert(p Path, index int, item any) (string, error) {
 	list := t.find(p)
+	if object := compact(item); object[0] == '{' {
+		switch {
+		case list == nil && t.find(p.At(0)) != nil:
+		case list != nil && string(t.get(p)) == "[]":
+			t = &tomlTree{text: t.removeLine(list)}
+		default:
+			return "", fmt.Errorf("%q should be written as [[%s]] tables", strings.Join(p, "."), tomlKey(p...))
+		}
+		return t.appendTable(t.listedTable(p, []byte(object))), nil
+	}
 	if list == nil || list.header || t.text[list.value.start] != '[' {
 		return "", fmt.Errorf("%q should be a list", strings.Join(p, "."))
 	}
@@ -212,6 +270,9 @@ func (t *tomlTree) remove(p Path) (string, error) {
 			}
 			return removeRest(text, p)
 		}
+		if listed := strings.HasPrefix(strings.TrimSpace(t.text[item.start:item.end]), "[["); listed && slices.Equal(item.path, p) {
+			return t.removeLine(item), nil // the next table now has this path
+		}
 		return removeRest(t.removeLine(item), p)
 	}
 	return t.text, nil
@@ -232,6 +293,9 @@ func (t *tomlTree) removeLine(item *tomlItem) string {
 		return span{item.start, end}.replace(text, comment)
 	}
 	before := text[:lineStart(text, item.start)]
+	if before == "" && item.header {
+		return strings.TrimLeft(text[end:], "\r\n")
+	}
 	if before == "" {
 		return strings.TrimPrefix(strings.TrimPrefix(text[end:], "\r"), "\n")
 	}
