@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -135,7 +136,7 @@ func (o *installOptions) apply(w io.Writer, in *install.Installer, chosen []*hos
 		r := change(h)
 		changed = changed || r.Changed()
 		if title := paint.Paint(display.Bold, h.Title); len(r.Files) == 0 {
-			fmt.Fprintf(w, "%s: %s\n", title, unchanged)
+			fmt.Fprintf(w, "%s: %s\n", title, cmp.Or(r.Skipped, unchanged))
 		} else {
 			fmt.Fprintln(w, title)
 		}

@@ -35,6 +35,8 @@ type Call struct {
 	event string
 	// paired marks a general event whose call also has an event of its own, which is that one.
 	paired bool
+	// yields, if set, reports whether a better way in is installed, which gets this call too.
+	yields func(Places) bool
 	// notices says whom the reply to this event can tell something, and how.
 	notices Event
 
@@ -62,7 +64,9 @@ func (h *Host) Decode(p Object) (Call, error) {
 		Args:         unquoted(p.Raw("tool_input", "toolArgs")),
 		Failed:       strings.HasSuffix(event, "Failure"),
 	}
-	sender.decode(&c, p)
+	if sender.decode != nil {
+		sender.decode(&c, p)
+	}
 	if c.notices.Name == "" {
 		c.notices = sender.event(cmp.Or(event, c.event), c.Phase)
 	}
@@ -80,8 +84,8 @@ func (h *Host) Decode(p Object) (Call, error) {
 	}
 	c.Failed = c.Failed || (c.Exit != nil && *c.Exit != 0)
 	var err error
-	c.Cwd, err = filepath.Abs(LocalPath(c.Cwd)) // without one, the folder that the host ran us in
-	c.Project = cmp.Or(os.Getenv(claude.projectVariable), c.Cwd)
+	c.Cwd, err = filepath.Abs(LocalPath(c.Cwd))                // without one, the folder that the host ran us in
+	c.Project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.Cwd) // which most hosts set
 	return c, err
 }
 
@@ -106,16 +110,19 @@ func (h *Host) event(name string, phase Phase) Event {
 	return first
 }
 
-// phaseOf knows every host's events, since no two use one name for different moments.
-func phaseOf(event string) Phase {
+// phaseOf takes a payload that names no event to come before a call.
+func (h *Host) phaseOf(event string) Phase {
 	if event == "" {
 		return Before
 	}
+	return h.event(event, Unrelated).Phase
+}
+
+// phaseOf knows every host's events, since no two use one name for different moments.
+func phaseOf(event string) Phase {
 	for _, h := range known {
-		for _, e := range h.Hooks.Events {
-			if strings.EqualFold(e.Name, event) {
-				return e.Phase
-			}
+		if phase := h.phaseOf(event); phase != Unrelated {
+			return phase
 		}
 	}
 	return Unrelated

@@ -23,7 +23,8 @@ var claude = Host{
 			{"Stop", TurnEnd, "", systemMessage},
 		},
 		Grouped: true, shared: true,
-		entry: func(line string, e Event, goos string) Members { return namingShell(closedEntry(line, e, goos), goos) },
+		entry:    func(line string, e Event, goos string) Members { return namingShell(closedEntry(line, e, goos), goos) },
+		switches: []string{"settings.local.json"},
 		obstacle: func(p Places, h *Host, _ Scope) *Obstacle {
 			local := filepath.Join(p.Dir(h, Project), "settings.local.json")
 			return allHooksDisabled(local, p.HookFile(h, Project).Path, p.HookFile(h, User).Path)
@@ -38,12 +39,12 @@ var claude = Host{
 		Inert: `Glob LS Task Agent SendMessage Skill ToolSearch TodoWrite TaskCreate TaskUpdate ExitPlanMode AskUserQuestion
 			Workflow ReportFindings ScheduleWakeup CronCreate CronDelete WebSearch`,
 	},
+	lends: true,
 	Shell: Shell{KeepsFolder: true, BashOnWindows: true},
 
-	sample:          `{"session_id":$SESSION,"cwd":$DIR,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":$COMMAND}}`,
-	sent:            func(p Object) bool { return p.Has("tool_name", "hook_event_name") },
-	decode:          decodeClaude,
-	projectVariable: "CLAUDE_PROJECT_DIR",
+	sample: claudeSample,
+	sent:   func(p Object) bool { return p.Has("tool_name", "hook_event_name") },
+	decode: decodeClaude,
 	Replies: Replies{
 		refusal:   claudeRefusal,
 		dismissal: claudeDismissal,
@@ -51,9 +52,15 @@ var claude = Host{
 	},
 }
 
+const claudeSample = `{"session_id":$SESSION,"cwd":$DIR,"hook_event_name":"PreToolUse","tool_name":"Bash","tool_input":{"command":$COMMAND}}`
+
+func plainEntry(line string, _ Event, _ string) Members {
+	return Members{"type", "command", "command", line, "timeout", timeout}
+}
+
 // closedEntry has the host refuse a call whose hook fails.
-func closedEntry(line string, e Event, _ string) Members {
-	entry := Members{"type", "command", "command", line, "timeout", timeout}
+func closedEntry(line string, e Event, goos string) Members {
+	entry := plainEntry(line, e, goos)
 	if e.Phase == Before {
 		entry = append(entry, "onFailure", "block")
 	}

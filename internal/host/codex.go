@@ -27,7 +27,8 @@ var codex = Host{
 		files:    []File{{Path: "config.toml", Key: "mcp_servers"}},
 		Spelling: Spelling{Headers: "http_headers", Bearer: "bearer_token_env_var", EnvHeaders: "env_http_headers", PassOn: "env_vars"},
 	},
-	Tools: Tools{Run: "Bash", Read: "view_image", Patch: "apply_patch", Inert: "spawn_agent update_plan request_user_input tool_search web_search"},
+	Tools: Tools{Run: "Bash", Read: "view_image", Patch: "apply_patch", Inert: "list_dir spawn_agent update_plan request_user_input tool_search web_search"},
+	lends: true,
 	Shell: Shell{OpenStdin: true},
 
 	sample:  `{"session_id":$SESSION,"cwd":$DIR,"hook_event_name":"PreToolUse","turn_id":"1","tool_name":"Bash","tool_input":{"command":$COMMAND}}`,

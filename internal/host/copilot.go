@@ -9,13 +9,16 @@ import (
 	"github.com/interlock/interlock/internal/text/confedit"
 )
 
-const vsCodeDir = appConfig + "/Code/User"
+const (
+	copilotHome = "${COPILOT_HOME:-~/.copilot}"
+	vsCodeDir   = appConfig + "/Code/User"
+)
 
 // Copilot's CLI and VS Code share one hook file.
 var copilot = Host{
 	Name: "copilot", Title: "Copilot", Aliases: []string{"vscode"},
 	Markers: []string{"COPILOT_CLI", "COPILOT_AGENT", "COPILOT_AGENT_SESSION_ID"},
-	Dirs:    [2]string{"${COPILOT_HOME:-~/.copilot}", "./.github"}, OtherDir: vsCodeDir,
+	Dirs:    [2]string{copilotHome, "./.github"}, OtherDir: vsCodeDir,
 
 	Hooks: Hooks{
 		files: []File{{Path: "hooks/interlock.json", Key: "hooks"}},
@@ -26,6 +29,10 @@ var copilot = Host{
 			{"agentStop", TurnEnd, "", progressLine},
 		},
 		Version: 1, obstacle: copilotObstacle,
+		switches: []string{
+			copilotHome + "/settings.json", copilotHome + "/config.json",
+			"./.github/copilot/settings.json", "./.github/copilot/settings.local.json",
+		},
 		entry: func(line string, _ Event, goos string) Members {
 			if goos == "windows" {
 				return Members{"type", "command", "powershell", line, "timeoutSec", timeout}
@@ -35,7 +42,7 @@ var copilot = Host{
 	},
 	MCP: MCP{
 		files: []File{
-			{Path: "${COPILOT_HOME:-~/.copilot}/mcp-config.json", Key: "mcpServers"},
+			{Path: copilotHome + "/mcp-config.json", Key: "mcpServers"},
 			{Path: vsCodeDir + "/mcp.json", Key: "servers", wanted: usesVSCode},
 			{Path: "./.mcp.json", Key: "mcpServers"},
 			{Path: "./.vscode/mcp.json", Key: "servers", wanted: usesVSCode},
@@ -51,8 +58,9 @@ var copilot = Host{
 		Editor: "str_replace_editor str_replace_based_edit_tool",
 		// The last two query Copilot's own databases of its sessions.
 		Inert: `glob list_dir file_search semantic_search task runSubagent write_agent skill update_todo manage_todo_list
-			report_intent task_complete ask_user web_search sql session_store_sql`,
+			report_intent task_complete ask_user exit_plan_mode tool_search web_search sql session_store_sql`,
 	},
+	lends: true,
 	Shell: Shell{KeepsFolder: true},
 
 	sample: `{"sessionId":$SESSION,"cwd":$DIR,"toolName":"bash","toolArgs":{"command":$COMMAND}}`,

@@ -33,6 +33,7 @@ var cursor = Host{
 	},
 	MCP:   MCP{files: []File{{Path: "mcp.json", Key: "mcpServers"}}},
 	Tools: Tools{Run: "Shell", Read: "Read", Search: "Grep", Write: "Write", Edit: "StrReplace", Patch: "ApplyPatch", Remove: "Delete", Inert: "Task"},
+	lends: true,
 	Shell: Shell{DirArguments: []string{"cwd", "working_directory"}, KeepsFolder: true},
 
 	sample: `{"conversation_id":$SESSION,"cwd":$DIR,"hook_event_name":"beforeShellExecution","cursor_version":"1","command":$COMMAND}`,

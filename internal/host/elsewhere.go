@@ -14,6 +14,10 @@ const unknownServer = "mcp"
 // that came to the hook in registered's settings. The gate recognises a repeat only by its id:
 // without one, the first delivery would use up an approval and the second would ask for another.
 func (c Call) DecidedElsewhere(registered *Host, s Scope) bool {
+	if c.yields != nil {
+		places, err := Locate(c.Project)
+		return err == nil && c.yields(places)
+	}
 	native := registered == c.Host
 	first := native && s == User && !c.paired // no other delivery comes before this one
 	if !c.Host.omitsIDs || c.ID != "" || first || !native && !registered.Hooks.shared {

@@ -35,6 +35,7 @@ var gemini = Host{
 		Run: "run_shell_command", Read: "read_file", Search: "grep_search search_file_content", Write: "write_file", Edit: "replace",
 		Inert: "glob list_directory invoke_agent activate_skill write_todos update_topic enter_plan_mode exit_plan_mode ask_user google_web_search",
 	},
+	lends: true,
 	Shell: Shell{DirArguments: []string{"dir_path"}},
 
 	sample: `{"session_id":$SESSION,"cwd":$DIR,"hook_event_name":"BeforeTool","tool_name":"run_shell_command","tool_input":{"command":$COMMAND}}`,
@@ -42,8 +43,10 @@ var gemini = Host{
 		return slices.Contains([]string{"BeforeTool", "AfterTool", "AfterAgent"}, p.Text("hook_event_name"))
 	},
 	decode: decodeGemini, omitsIDs: true,
-	Replies: Replies{refusal: func(s Stance, reason string) Members { return Members{"decision", s, "reason", reason} }},
+	Replies: Replies{refusal: geminiRefusal},
 }
+
+func geminiRefusal(s Stance, reason string) Members { return Members{"decision", s, "reason", reason} }
 
 func decodeGemini(c *Call, p Object) {
 	if mcp := p.object("mcp_context"); mcp.Has("server_name") {

@@ -39,6 +39,7 @@ func (e Event) Tells() (agent, person bool) { return e.agent != "", e.person != 
 
 // Hooks describes how a hook is registered with a host.
 type Hooks struct {
+	// files holds first the one that registers the hooks, and then any that must go with it.
 	files []File
 	// Events are those that interlock registers for.
 	Events []Event
@@ -46,6 +47,10 @@ type Hooks struct {
 	Version any
 	// Grouped means that an event's hooks are nested in groups with a matcher each.
 	Grouped bool
+	// matcher is what a group needs in order to get every tool, if leaving it out will not do.
+	matcher string
+	// eventKey means that all entries are in one list, and name their event under this key.
+	eventKey string
 	// entry returns the entry that runs a command line.
 	entry func(line string, e Event, goos string) Members
 	// onWindows is the shell that runs that line there.
@@ -53,6 +58,8 @@ type Hooks struct {
 	// shared means that other hosts run the hooks in its files too.
 	shared bool
 
+	// switches are the other files that can turn hooks off, and obstacle says whether something does.
+	switches []string
 	obstacle func(p Places, h *Host, s Scope) *Obstacle
 	// Reviewed means that the person must accept a hook again when it changes or moves in its file.
 	Reviewed bool
@@ -60,8 +67,42 @@ type Hooks struct {
 	ProjectNote string
 }
 
-// HookFile returns the file in which interlock's hooks for a host belong.
-func (p Places) HookFile(h *Host, s Scope) File { return p.locate(h, s, h.Hooks.files)[0] }
+// HookFiles lists the files that may hold interlock's hooks for a host, or go with them.
+func (p Places) HookFiles(h *Host, s Scope) []File { return p.locate(h, s, h.Hooks.files) }
+
+// HookFile returns the file in which interlock's hooks belong. It has no Path if the host takes
+// none in that scope.
+func (p Places) HookFile(h *Host, s Scope) File {
+	for _, f := range p.HookFiles(h, s) {
+		if f.Primary {
+			return f
+		}
+	}
+	return File{Host: h, Scope: s}
+}
+
+// root returns where a parsed file keeps its hooks.
+func (f File) root() confedit.Path {
+	if f.Key == "" {
+		return nil
+	}
+	return confedit.Path{f.Key}
+}
+
+// Append adds an entry for an event to the end of its list.
+func (f File) Append(doc *confedit.Doc, e Event, entry Members) {
+	list, hooks := f.root(), f.Host.Hooks
+	if hooks.eventKey == "" {
+		list = list.To(e.Name)
+	}
+	if hooks.Grouped {
+		entry = Members{"hooks", []Members{entry}}
+	}
+	if hooks.matcher != "" {
+		entry = append(Members{"matcher", hooks.matcher}, entry...)
+	}
+	doc.Insert(list, len(doc.Keys(list)), entry)
+}
 
 // Entry returns the entry that runs argv at an event, on goos.
 func (f File) Entry(argv []string, e Event, goos string) Members {
@@ -107,28 +148,43 @@ func (k Hook) DataDir() string {
 // Hooks lists interlock's entries in a parsed hook file.
 func (f File) Hooks(doc *confedit.Doc) []Hook {
 	var hooks []Hook
-	root := confedit.Path{f.Key}
-	for _, event := range doc.Keys(root) {
-		for _, item := range doc.Keys(root.To(event)) {
-			holder := root.To(event, item) // a group, or else the entry itself
-			places := []confedit.Path{holder}
-			if f.Host.Hooks.Grouped {
-				places = nil
-				for _, i := range doc.Keys(holder.To("hooks")) {
-					places = append(places, holder.To("hooks", i))
-				}
-			}
-			var matcher string
-			doc.Get(holder.To("matcher"), &matcher)
-			narrowed := matcher != "" && matcher != "*" && matcher != ".*"
-			for _, at := range places {
-				var entry struct{ Command, Bash, Powershell, Shell string }
-				doc.Get(at, &entry)
-				lines := []string{entry.Command, entry.Bash, entry.Powershell}
-				if n := slices.IndexFunc(lines, func(line string) bool { return hookProgram(line) != "" }); n >= 0 {
-					hooks = append(hooks, Hook{Event: event, At: at, Command: lines[n], Shell: entry.Shell, Narrowed: narrowed})
-				}
-			}
+	root := f.root()
+	for _, key := range doc.Keys(root) {
+		if eventKey := f.Host.Hooks.eventKey; eventKey != "" {
+			var event string
+			doc.Get(root.To(key, eventKey), &event)
+			hooks = append(hooks, f.hooksIn(doc, root.To(key), event)...)
+			continue
+		}
+		for _, item := range doc.Keys(root.To(key)) {
+			hooks = append(hooks, f.hooksIn(doc, root.To(key, item), key)...)
+		}
+	}
+	return hooks
+}
+
+// hooksIn lists interlock's entries in one item of a list: a group, or else an entry.
+func (f File) hooksIn(doc *confedit.Doc, item confedit.Path, event string) []Hook {
+	places := []confedit.Path{item}
+	if f.Host.Hooks.Grouped {
+		places = nil
+		for _, i := range doc.Keys(item.To("hooks")) {
+			places = append(places, item.To("hooks", i))
+		}
+	}
+	var matcher string
+	doc.Get(item.To("matcher"), &matcher)
+	narrowed := matcher != "" && matcher != "*" && matcher != ".*"
+	var hooks []Hook
+	for _, at := range places {
+		var entry struct {
+			Command, Bash, Powershell, Shell string
+			Action                           struct{ Command string }
+		}
+		doc.Get(at, &entry)
+		lines := []string{entry.Command, entry.Bash, entry.Powershell, entry.Action.Command}
+		if n := slices.IndexFunc(lines, func(line string) bool { return hookProgram(line) != "" }); n >= 0 {
+			hooks = append(hooks, Hook{Event: event, At: at, Command: lines[n], Shell: entry.Shell, Narrowed: narrowed})
 		}
 	}
 	return hooks
@@ -146,7 +202,7 @@ func (p Places) InstalledHooks(h *Host, s Scope) ([]Hook, error) {
 	}
 	source, err := ReadFile(f.Path)
 	var hooks []Hook
-	if argv := PluginCommand(source); argv != nil {
+	if argv := pluginCommand(source); argv != nil {
 		for _, e := range h.Hooks.Events {
 			if bytes.Contains(source, []byte(e.Name)) {
 				hooks = append(hooks, Hook{Event: e.Name, Argv: argv})

@@ -12,13 +12,18 @@ import (
 )
 
 // known lists the hosts in the order in which a payload is tested for their signs.
-var known = []*Host{&cursor, &gemini, &codex, &copilot, &openCode, &claude}
+var known = []*Host{
+	&cursor, &gemini, &codex, &copilot, &openCode, &devin, &claude,
+	&antigravity, &cline, &droid, &goose, &kilo, &kimi, &kiro, &pi, &qwen, &windsurf,
+}
 
 // A Host describes a coding agent. A field that is left out means the commonest behaviour.
 type Host struct {
 	// Name is the host's name on the command line, and Title the product's.
 	Name, Title string
 	Aliases     []string
+	// commonName means that a program of its Name is as likely to be something else.
+	commonName bool
 	// Markers are the variables that it sets in the shells that it runs.
 	Markers []string
 
@@ -31,8 +36,12 @@ type Host struct {
 
 	Hooks Hooks
 	MCP   MCP
-	Tools Tools
 	Shell Shell
+	Tools Tools
+	// lends means that other hosts copy its tools' names.
+	lends bool
+	// spellings lists its own names for its tools' arguments, as own=common.
+	spellings string
 
 	// sample is its payload for a shell command, with no more than tells the host apart.
 	// $SESSION, $DIR and $COMMAND stand for JSON strings.
@@ -42,8 +51,6 @@ type Host struct {
 	sent func(payload Object) bool
 	// decode corrects a call that has been read as Claude Code would have meant it.
 	decode func(c *Call, payload Object)
-	// projectVariable holds the project's folder in a hook's environment.
-	projectVariable string
 	// omitsIDs means that some of its calls carry no id.
 	omitsIDs bool
 

@@ -66,9 +66,9 @@ func (f File) missing() string {
 func (f File) Line(argv []string, e Event, goos string) string {
 	d := f.Host.dialect(goos)
 	line := d.call(argv)
-	fallback := f.Host.Reply(Answer{Stance: Deny, Reason: f.missing(), Broken: true})
+	fallback := f.Host.reply(Answer{Stance: Deny, Reason: f.missing(), Broken: true})
 	if e.Phase != Before {
-		fallback = Call{Host: f.Host, notices: e}.Reply(Answer{Person: f.missing()})
+		fallback = Call{Host: f.Host, Phase: e.Phase, notices: e}.Reply(Answer{Person: f.missing()})
 	}
 	switch {
 	case d == cmdExe, d == posix && e.Phase == After:

@@ -53,6 +53,9 @@ func (o Object) texts(key string) []string {
 	return list
 }
 
+// first returns the first string in the list at key, or "".
+func (o Object) first(key string) string { return append(o.texts(key), "")[0] }
+
 // object returns the first of keys as an object, also where a string holds it.
 func (o Object) object(keys ...string) Object {
 	inner, _ := ParseObject(unquoted(o.Raw(keys...)))

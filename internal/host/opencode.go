@@ -31,6 +31,7 @@ var openCode = Host{
 		// The last is version 2's script of tool calls, each of which is hooked.
 		Inert: "glob list task subagent skill todowrite question websearch execute",
 	},
+	lends: true,
 	Shell: Shell{DirArguments: []string{"workdir"}},
 
 	sample: pluginSample,
@@ -111,12 +112,6 @@ const openCodePlugin = `
  */
 
 /**
- * Notices for the agent from before a call, by its id.
- * @type {Map<string | undefined, string>}
- */
-const held = new Map();
-
-/**
  * Throws if the call must not run, and adds the agent's notices to its result.
  * @param {Call} call
  * @param {Output} [result]
@@ -129,8 +124,7 @@ async function gate(call, result) {
     if (agent) held.set(call.id, agent);
     return person;
   }
-  const text = [held.get(call.id), agent].filter(Boolean).join("\n");
-  held.delete(call.id);
+  const text = withHeld(call.id, { agent });
   if (text && Array.isArray(result?.content)) result.content.push({ type: "text", text });
   else if (text && typeof result?.output === "string") result.output += "\n\n" + text;
   return person;

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/interlock/interlock/internal/text/confedit"
 )
@@ -41,8 +42,10 @@ type File struct {
 	Path string
 	// Key is the top-level key that holds the hooks or the servers, if there is one.
 	Key string
-	// Source is set for a file that is wholly interlock's. It is the host's part of the plugin.
+	// Source is set for a file that is wholly interlock's. Of a plugin, it is the host's own part.
 	Source string
+	// script is when the host runs the file, if it is itself the hook.
+	script Phase
 	// wanted decides whether install writes to the file. Without it, it does.
 	wanted func(p Places, f File) bool
 
@@ -91,15 +94,15 @@ func variable(path string) (name, otherwise, rest string) {
 	if !ok {
 		return "", "", path
 	}
-	choice, rest, _ := strings.Cut(inner, "}")
-	name, otherwise, _ = strings.Cut(choice, ":-")
-	return name, otherwise, rest
+	end := strings.LastIndexByte(inner, '}')
+	name, otherwise, _ = strings.Cut(inner[:end], ":-")
+	return name, otherwise, inner[end+1:]
 }
 
 // expand resolves a path in the notation of [File.Path].
 func (p Places) expand(path string) string {
 	if name, otherwise, rest := variable(path); name != "" {
-		return filepath.Join(cmp.Or(p.Getenv(name), p.expand(otherwise)), rest)
+		return filepath.Join(cmp.Or(p.value(name), p.expand(otherwise)), rest)
 	}
 	switch first, rest, _ := strings.Cut(path, "/"); first {
 	case "~":
@@ -113,21 +116,32 @@ func (p Places) expand(path string) string {
 	return path
 }
 
+// value returns the folder that a variable names, or "".
+func (p Places) value(name string) string {
+	dir := p.Getenv(name)
+	if strings.HasPrefix(dir, "~/") { // as when it is set in a settings file, which no shell reads
+		return p.expand(dir)
+	}
+	return dir
+}
+
+// place returns where a described file is in a scope, still in its notation, if it belongs there.
+func (h *Host) place(f File, s Scope) (string, bool) {
+	switch {
+	case strings.HasPrefix(f.Path, "./"):
+		return f.Path, s == Project
+	case strings.ContainsAny(f.Path[:1], "~$%"):
+		return f.Path, s == User
+	}
+	return h.Dirs[s] + "/" + f.Path, true
+}
+
 // locate returns those of a host's files that belong to a scope.
 func (p Places) locate(h *Host, s Scope, described []File) []File {
 	var files []File
 	for _, f := range described {
-		scope := s
-		switch {
-		case strings.HasPrefix(f.Path, "./"):
-			scope = Project
-		case strings.ContainsAny(f.Path[:1], "~$%"):
-			scope = User
-		default:
-			f.Path = h.Dirs[s] + "/" + f.Path
-		}
-		if scope == s {
-			f.Path, f.Host, f.Scope = p.expand(f.Path), h, s
+		if place, ok := h.place(f, s); ok {
+			f.Path, f.Host, f.Scope = p.expand(place), h, s
 			f.Primary = f.wanted == nil || f.wanted(p, f)
 			files = append(files, f)
 		}
@@ -138,13 +152,9 @@ func (p Places) locate(h *Host, s Scope, described []File) []File {
 // Roots lists the folders that the user chose, under which all settings lie: the home, the
 // project and those that variables name.
 func (p Places) Roots() []string {
-	roots := []string{p.Home, p.Project, p.Getenv("APPDATA")}
-	for _, h := range known {
-		name, _, _ := variable(h.Dirs[User])
-		roots = append(roots, p.Getenv(name))
-	}
-	for i, root := range roots {
-		roots[i] = filepath.Clean(root)
+	roots := []string{filepath.Clean(p.Home), filepath.Clean(p.Project)}
+	for _, move := range p.Moves() {
+		roots = append(roots, filepath.Clean(move.Path))
 	}
 	return roots
 }
@@ -159,7 +169,7 @@ func (p Places) Present(h *Host) bool {
 		return true
 	}
 	_, err := exec.LookPath(h.Name)
-	return err == nil
+	return err == nil && !h.commonName
 }
 
 // Levels lists the folders from cwd up to the project's root.
@@ -180,7 +190,7 @@ func within(dir, outer string) bool {
 func ReadFile(path string) ([]byte, error) {
 	info, err := os.Stat(path)
 	switch {
-	case errors.Is(err, fs.ErrNotExist):
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
 		return nil, nil
 	case err != nil:
 		return nil, err

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	_ "embed"
 	"encoding/json"
+	"runtime"
 	"strings"
 )
 
@@ -19,16 +20,39 @@ const pluginMarker = "const interlock = "
 
 const pluginSample = `{"session":$SESSION,"cwd":$DIR,"tool":"bash","args":{"command":$COMMAND}}`
 
-// Plugin returns the whole of a file that has a Source, with argv as the command that it runs.
-func (f File) Plugin(argv []string) string {
+// signature is in every file that is wholly interlock's.
+const signature = "Written by `interlock install` and removed by `interlock uninstall`"
+
+// The Source of a script that is itself the hook.
+const (
+	shScript         = "#!/bin/sh\n# " + signature + ".\n$LINE\n"
+	powerShellScript = "# " + signature + ".\r\n$LINE\r\n"
+)
+
+// Content returns the whole of a file that has a Source, with argv as the command that it runs.
+func (f File) Content(argv []string) string {
+	if strings.Contains(f.Source, signature) { // not a plugin
+		return strings.Replace(f.Source, "$LINE", f.Line(argv, Event{Phase: f.script}, runtime.GOOS), 1)
+	}
 	return strings.NewReplacer(
 		pluginMarker+"[]", pluginMarker+string(encode(argv)),
 		`const missing = ""`, "const missing = "+string(encode(f.missing())),
 	).Replace(pluginStart + f.Source)
 }
 
-// PluginCommand returns the command that one of interlock's plugins runs, or nil for other source.
-func PluginCommand(source []byte) []string {
+// Executable reports whether the host runs the file itself.
+func (f File) Executable() bool { return f.script != Unrelated }
+
+// Ours reports whether install wrote the whole of a file with this content.
+func Ours(content []byte) bool { return bytes.Contains(content, []byte(signature)) }
+
+func (f File) written() bool {
+	content, _ := ReadFile(f.Path)
+	return Ours(content)
+}
+
+// pluginCommand returns the command that one of interlock's plugins runs, or nil for other source.
+func pluginCommand(source []byte) []string {
 	var argv []string
 	_, rest, _ := bytes.Cut(source, []byte(pluginMarker))
 	if json.NewDecoder(bytes.NewReader(rest)).Decode(&argv) != nil || len(argv) == 0 {

@@ -46,3 +46,20 @@ function ask(call, timeout = 20000) {
     .then((answer) => (typeof answer === "string" ? JSON.parse(answer) : answer))
     .catch((error) => ({ refusal: `${failed} (${error.message})` }));
 }
+
+/**
+ * Notices for the agent from before a call, by its id, where they must wait for its result.
+ * @type {Map<string | undefined, string>}
+ */
+const held = new Map();
+
+/**
+ * @param {string | undefined} id
+ * @param {Answer} after
+ * @returns {string} all that the agent is to be told of a call
+ */
+function withHeld(id, after) {
+  const text = [held.get(id), after.agent].filter(Boolean).join("\n");
+  held.delete(id);
+  return text;
+}

@@ -1,6 +1,9 @@
 package host
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // ExitBlock is the status that stops a call. Most hosts take 1 as leave to go on.
 const ExitBlock = 2
@@ -33,6 +36,9 @@ type Replies struct {
 	dismissal func(reason string) Members
 	// onlyStdout means that ExitBlock loses the reason, so a failure too is printed as a refusal.
 	onlyStdout bool
+	// quiet means that no opinion is no output, and not {}. Before a call, pass replaces either.
+	quiet bool
+	pass  string
 	// Allow stands in for no opinion, on request, for a version that insists on an answer.
 	Allow string
 	// Attended, if the host's own prompt is safe to use, reports whether a person is there to
@@ -57,10 +63,12 @@ type Reply struct {
 	Status         int
 }
 
-// Reply gives an answer in the host's own form, and no more: Codex lets a call run if the
+// reply gives an answer in the host's own form, and no more: Codex lets a call run if the
 // refusal has one key that it does not know. The host is nil if it is not known.
-func (h *Host) Reply(a Answer) Reply {
+func (h *Host) reply(a Answer) Reply {
 	switch {
+	case a.Stance == Pass && h != nil && h.Replies.quiet:
+		return Reply{Stderr: a.Reason}
 	case a.Stance == Pass:
 		return Reply{Stdout: "{}", Stderr: a.Reason}
 	case h == nil || h.Replies.refusal == nil || a.Broken && !h.Replies.onlyStdout:
@@ -78,9 +86,12 @@ func (c Call) Reply(a Answer) Reply {
 	if c.Phase == Prompting && a.Stance == Deny {
 		return Reply{Stdout: string(c.Host.Replies.dismissal(a.Reason).encode())}
 	}
-	r := c.Host.Reply(a)
+	r := c.Host.reply(a)
 	if a.Stance != Pass {
 		return r
+	}
+	if c.Host != nil && c.Phase == Before {
+		r.Stdout = cmp.Or(c.Host.Replies.pass, r.Stdout)
 	}
 	var lines []string
 	var reply Members
@@ -111,9 +122,9 @@ func (c Call) Reply(a Answer) Reply {
 // Refuses reports whether the host takes a reply as a refusal.
 func (h *Host) Refuses(r Reply) bool {
 	if r.Status != 0 || h.Replies.refusal == nil {
-		return r.Status == ExitBlock
+		return r.Status == ExitBlock && !h.Replies.onlyStdout
 	}
 	const reason = "\x00"
-	start, _, _ := strings.Cut(h.Reply(Answer{Stance: Deny, Reason: reason}).Stdout, string(encode(reason)))
+	start, _, _ := strings.Cut(h.reply(Answer{Stance: Deny, Reason: reason}).Stdout, string(encode(reason)))
 	return strings.HasPrefix(r.Stdout, start)
 }

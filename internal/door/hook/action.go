@@ -26,7 +26,8 @@ func editorClass(command string) host.Class {
 // arguments reads a tool's arguments and keeps the first fault in them.
 type arguments struct {
 	host.Object
-	err error
+	from *host.Host
+	err  error
 }
 
 // text returns the argument that the hosts spell in these ways. Two spellings must agree,
@@ -69,12 +70,15 @@ func (a *arguments) path() string {
 // actionOf translates a call to one of the host's own tools. For any other it returns a tool
 // action with no server.
 func actionOf(c host.Call) (assess.Action, error) {
-	fields, err := host.ParseObject(c.Args)
+	kind, parse := c.Class(), c.Host.Arguments
+	if kind == host.Unknown {
+		parse = host.ParseObject
+	}
+	fields, err := parse(c.Args)
 	if err != nil {
 		return assess.Action{}, err
 	}
-	args := &arguments{Object: fields}
-	kind := c.Class()
+	args := &arguments{Object: fields, from: c.Host}
 	if kind == host.Editor {
 		kind = editorClass(fields.Text("command"))
 	}
@@ -128,7 +132,7 @@ func shellAction(c host.Call, args *arguments, command string) assess.Action {
 	}
 	a := assess.Action{Kind: assess.KindShell, Cwd: filepath.Clean(dir), Command: command, OpenStdin: shell.OpenStdin}
 	byDefault := runtime.GOOS == "windows" && !shell.BashOnWindows && c.Tool != "bash"
-	if byDefault || strings.HasSuffix(strings.ToLower(c.Tool), "powershell") {
+	if byDefault || strings.HasSuffix(strings.ToLower(c.Tool), "powershell") || strings.Contains(c.Tool, "pwsh") {
 		a.Shell = "powershell"
 	}
 	return a
@@ -147,8 +151,8 @@ func (a *arguments) edit() assess.Edit {
 // each visits the objects in a list argument.
 func (a *arguments) each(name string, visit func(*arguments)) {
 	for _, raw := range canon.Elements(a.Raw(name)) {
-		fields, err := host.ParseObject(raw)
-		item := &arguments{fields, err}
+		fields, err := a.from.Arguments(raw)
+		item := &arguments{fields, a.from, err}
 		if visit(item); item.err != nil {
 			a.err = item.err
 		}
@@ -160,7 +164,7 @@ func (a *arguments) edits(action *assess.Action) {
 	case a.Has("edits"):
 		a.each("edits", func(item *arguments) { action.Edits = append(action.Edits, item.edit()) })
 	case !a.Has("old_string", "oldString", "old_str"):
-		action.Content = a.Text("new_source", "code", "newCode", "new_str")
+		action.Content = a.Text("new_source", "code", "newCode", "new_str", "new_string", "content")
 	case e.Old == "": // with nothing to find, the hosts write the whole file
 		action.Op, action.Content = assess.OpWrite, e.New
 	default:

@@ -53,7 +53,7 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		k.gate, err = gate.New(gate.Options{DataDir: k.wording.DataDir})
 	}
 	if err != nil {
-		return write(k.registered.Reply(k.failure(host.Before, err)), stdout, stderr)
+		return write(host.Call{Host: k.registered, Phase: host.Before}.Reply(k.failure(host.Before, err)), stdout, stderr)
 	}
 
 	// At the deadline the work is abandoned, not cancelled: a read of stdin cannot be, and the

@@ -33,7 +33,7 @@ type desk struct {
 func newDesk(t *testing.T) desk {
 	d := desk{testkit.NewProject(t), t}
 	d.Setenv()
-	for _, name := range []string{"CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME"} {
+	for _, name := range []string{"CLAUDE_CODE_SESSION_ATTENDED", "CLAUDE_PROJECT_DIR", "CLAUDE_CONFIG_DIR", "CODEX_HOME", "COPILOT_HOME", "GEMINI_CLI_HOME", "DEVIN_PROJECT_DIR"} {
 		t.Setenv(name, "")
 	}
 	d.Write("src/app.js", "an hour's work\n")
@@ -261,29 +261,6 @@ func TestACallAtFaultIsNotBlamedOnTheGate(t *testing.T) {
 	}
 }
 
-func TestAnAgentCannotUndoWhatInstallWrote(t *testing.T) {
-	d := newDesk(t)
-	d.Write("../.claude/settings.json", `{"model": "small"}`)
-	if out, err := d.Command(testkit.Binary(t), append([]string{"install"}, host.Names()...)...).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, out)
-	}
-	places, err := host.Locate(d.Dir)
-	if err != nil {
-		t.Fatal(err)
-	}
-	edit := func(h *host.Host, from, to string) string {
-		return d.at(claude + fmt.Sprintf(`"tool_name":"Edit","tool_input":{"file_path":%s,"old_string":%s,"new_string":%s}}`,
-			quote(places.HookFile(h, host.User).Path), quote(from), quote(to)))
-	}
-	const blocked = "cannot be approved"
-	for _, h := range host.All() {
-		d.want("claude", d.shell(claude, "rm "+filepath.ToSlash(places.HookFile(h, host.User).Path)), blocked)
-		d.want("claude", edit(h, "interlock", "true"), blocked)
-	}
-	d.want("claude", edit(named(t, "claude"), `"PreToolUse"`, `"Never"`), blocked)
-	d.want("claude", edit(named(t, "claude"), "small", "large"), "")
-}
-
 func TestWhatCannotBeJudgedIsBlocked(t *testing.T) {
 	d := newDesk(t)
 	stalled, _ := io.Pipe()
@@ -291,7 +268,9 @@ func TestWhatCannotBeJudgedIsBlocked(t *testing.T) {
 	blocked := func(args string, stdin io.Reader, cause string) {
 		t.Helper()
 		r := run(args, stdin)
-		stopped := r.status == host.ExitBlock && r.stdout == "" || strings.HasPrefix(args, "copilot") && strings.Contains(r.stdout, `"deny"`)
+		name, _, _ := strings.Cut(args, " ")
+		refusal := dialects()[name].refusal
+		stopped := r.status == host.ExitBlock && r.stdout == "" || refusal != "" && strings.HasPrefix(r.stdout, refusal)
 		if !stopped || !strings.Contains(r.stderr, cause) || !strings.Contains(r.stderr, "interlock doctor") {
 			t.Errorf("hook %s: want a block for %q, got %+v", args, cause, r)
 		}

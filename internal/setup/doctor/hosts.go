@@ -66,7 +66,7 @@ func (d *Doctor) hooks(ctx context.Context, h *host.Host, scope host.Scope) []Ch
 		return !slices.ContainsFunc(installed, func(k host.Hook) bool { return k.Event == e.Name })
 	}
 	if check.Status == OK && slices.ContainsFunc(h.Hooks.Events, lacks) {
-		checks = append(checks, Check{h.Name + " notices", Warn, "there is no hook for the end of a turn, so you are not told then what the agent changed", reinstall})
+		checks = append(checks, Check{h.Name + " events", Warn, "the hooks guard every call, but lack newer events, such as the one that sums up a turn", reinstall})
 	}
 	if dir := installed[0].DataDir(); dir != "" && dir != d.Store.Dirs.State {
 		checks = append(checks, Check{
@@ -164,7 +164,7 @@ func (d *Doctor) servers(h *host.Host) []Check {
 		return []Check{{name, Fail, err.Error(), "Mend the file, then run: " + reinstall}}
 	}
 	var checks []Check
-	if !slices.ContainsFunc(servers, host.Server.Ours) {
+	if len(d.Installer.Places.ServerFiles(h, host.User)) > 0 && !slices.ContainsFunc(servers, host.Server.Ours) {
 		checks = append(checks, Check{name, Warn, "interlock's own tools are not offered", reinstall})
 	}
 	for _, s := range servers {

@@ -25,6 +25,7 @@ type revision struct {
 	changes, notes []string
 	// empty means that no setting and no comment is left, and remove that the file must go.
 	empty, remove bool
+	executable    bool
 }
 
 // A reviser works out a file's revision from its content.
@@ -118,11 +119,11 @@ func (in *Installer) save(path string, old []byte, next revision) (backup string
 	case err != nil:
 		return "", err
 	default:
-		if err := replace(backup, old, info, nil); err != nil {
+		if err := replace(backup, revision{content: old}, info, nil); err != nil {
 			return "", fmt.Errorf("no backup could be made: %w", err)
 		}
 	}
-	return backup, replace(target, next.content, info, func() error {
+	return backup, replace(target, next, info, func() error {
 		if now, err := host.ReadFile(target); err != nil || !bytes.Equal(now, old) {
 			return errors.New("another program changed it meanwhile; run this again")
 		}
@@ -149,9 +150,9 @@ func followLinks(path string) (string, error) {
 	return "", errors.New("its symbolic links form a loop")
 }
 
-// replace writes content to path in one step, with the permissions and owner of like, or
+// replace writes a revision to path in one step, with the permissions and owner of like, or
 // privately if that is nil. The last thing before the step is check, if given.
-func replace(path string, content []byte, like fs.FileInfo, check func() error) error {
+func replace(path string, next revision, like fs.FileInfo, check func() error) error {
 	if err := os.MkdirAll(filepath.Dir(path), folderMode); err != nil {
 		return err
 	}
@@ -160,9 +161,12 @@ func replace(path string, content []byte, like fs.FileInfo, check func() error) 
 		return err
 	}
 	defer os.Remove(tmp.Name())
-	_, err = tmp.Write(content)
+	_, err = tmp.Write(next.content)
 	if like != nil {
 		err = errors.Join(err, keepOwner(tmp, like), tmp.Chmod(like.Mode().Perm()))
+	}
+	if next.executable {
+		err = errors.Join(err, tmp.Chmod(0o700))
 	}
 	if err := errors.Join(err, tmp.Sync(), tmp.Close()); err != nil {
 		return err

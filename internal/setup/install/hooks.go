@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -51,11 +52,8 @@ func (in *Installer) addHooks(e *edit, f host.File) {
 					kept = true
 				}
 			}
-			if h.Hooks.Grouped {
-				entry = host.Members{"hooks", []host.Members{entry}}
-			}
-			if list := (confedit.Path{f.Key, event.Name}); !kept {
-				e.Insert(list, len(e.Keys(list)), entry)
+			if !kept {
+				f.Append(e.Doc, event, entry)
 			}
 		}
 	})
@@ -87,25 +85,38 @@ func deleteHook(e *edit, h *host.Host, hook host.Hook) {
 	e.Prune(at[:len(at)-1])
 }
 
-// addPlugin writes a file that is wholly interlock's.
-func (in *Installer) addPlugin(f host.File) reviser {
-	source := f.Plugin(in.hookArgv(f.Host))
+// addWhole writes a file that is wholly interlock's.
+func (in *Installer) addWhole(f host.File) reviser {
+	next := revision{content: []byte(f.Content(in.hookArgv(f.Host))), executable: f.Executable()}
 	return func(old []byte) (revision, error) {
 		switch {
-		case string(old) == source:
-			return revision{}, nil
+		case bytes.Equal(old, next.content):
 		case len(old) == 0:
-			return revision{content: []byte(source), changes: []string{"add the plugin"}}, nil
-		case host.PluginCommand(old) == nil:
+			next.changes = []string{"add the " + kindOf(f)}
+		case host.Ours(old):
+			next.changes = []string{"update the " + kindOf(f)}
+		case f.Executable(): // the host has room for one script, and the person's own comes first
+			line := f.Line(in.hookArgv(f.Host), host.Event{Phase: host.After}, runtime.GOOS)
+			next.notes = []string{fmt.Sprintf("%s is your own script, and was left alone. To guard what runs only scripts, have it run: %s", f.Path, line)}
+		default:
 			return revision{}, errors.New("it is not interlock's plugin; rename it and run this again")
 		}
-		return revision{content: []byte(source), changes: []string{"update the plugin"}}, nil
+		return next, nil
 	}
 }
 
-func removePlugin(old []byte) (revision, error) {
-	if host.PluginCommand(old) == nil {
-		return revision{}, nil
+func removeWhole(f host.File) reviser {
+	return func(old []byte) (revision, error) {
+		if !host.Ours(old) {
+			return revision{}, nil
+		}
+		return revision{remove: true, changes: []string{"remove the " + kindOf(f)}}, nil
 	}
-	return revision{remove: true, changes: []string{"remove the plugin"}}, nil
+}
+
+func kindOf(f host.File) string {
+	if f.Executable() {
+		return "script"
+	}
+	return "plugin"
 }

@@ -6,6 +6,7 @@
 package install
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -43,6 +44,8 @@ type Report struct {
 	Files []FileChange
 	// Notes are what is left for the person to do or to know.
 	Notes []string
+	// Skipped says why nothing was tried.
+	Skipped string
 }
 
 // A FileChange says what happened to one file. With Err set, the file is as it was.
@@ -84,6 +87,10 @@ func (in *Installer) Install(h *host.Host) Report {
 	if err := in.loosening(h); err != nil {
 		return Report{Files: []FileChange{{Path: in.Places.HookFile(h, in.Scope).Path, Err: err}}}
 	}
+	hookFile := in.Places.HookFile(h, in.Scope)
+	if hookFile.Path == "" {
+		return Report{Skipped: "takes no hooks from a project; run interlock install " + h.Name}
+	}
 	servers := func(e *edit, f host.File) {
 		if f.Primary {
 			in.addServer(e, f)
@@ -92,9 +99,13 @@ func (in *Installer) Install(h *host.Host) Report {
 			in.wrapServers(e, f)
 		}
 	}
-	if in.editFiles(&r, h, in.addPlugin(in.Places.HookFile(h, in.Scope)), in.addHooks, servers, true) {
-		r.Notes = append(r.Notes, in.nextSteps(h, r.Changed())...)
+	hookFiles := slices.DeleteFunc(in.Places.HookFiles(h, in.Scope), func(f host.File) bool { return !f.Primary })
+	for _, file := range byPath(hookFiles, in.Places.ServerFiles(h, in.Scope)) {
+		if !in.revise(&r, file, in.addWhole, in.addHooks, servers) && file.hooks != nil {
+			return r // without the hooks, the server's instructions would be untrue
+		}
 	}
+	r.Notes = append(r.Notes, in.nextSteps(h, r.Changed())...)
 	return r
 }
 
@@ -119,10 +130,12 @@ func (in *Installer) loosening(h *host.Host) error {
 // Uninstall removes what Install added, and takes the proxy away from wrapped servers.
 func (in *Installer) Uninstall(h *host.Host) Report {
 	var r Report
-	in.editFiles(&r, h, removePlugin, removeHooks, func(e *edit, f host.File) {
-		removeServer(e, f)
-		unwrapServers(e, f)
-	}, false)
+	for _, file := range byPath(in.Places.HookFiles(h, in.Scope), in.Places.ServerFiles(h, in.Scope)) {
+		in.revise(&r, file, removeWhole, removeHooks, func(e *edit, f host.File) {
+			removeServer(e, f)
+			unwrapServers(e, f)
+		})
+	}
 	if in.Scope == host.User && in.Places.Project != in.Places.Home {
 		if left, _ := in.Places.InstalledHooks(h, host.Project); len(left) > 0 {
 			r.Notes = append(r.Notes, "This project has hooks of its own. To remove them: interlock uninstall --project")
@@ -131,42 +144,47 @@ func (in *Installer) Uninstall(h *host.Host) Report {
 	return r
 }
 
-// editFiles edits a host's hook file and then its MCP files, each once even where they are the
-// same file. It reports whether the hook file could be edited; with needHooks it stops if not.
-func (in *Installer) editFiles(r *Report, h *host.Host, plugin reviser, hooks, servers func(*edit, host.File), needHooks bool) (hooked bool) {
-	hookFile, files := in.Places.HookFile(h, in.Scope), in.Places.ServerFiles(h, in.Scope)
-	if hookFile.Source != "" {
-		hooked = in.change(r, hookFile.Path, plugin)
-	} else {
-		hooked = in.editSettings(r, hookFile.Path, func(e *edit) {
-			hooks(e, hookFile)
-			if files[0].Path == hookFile.Path {
-				servers(e, files[0])
-			}
-		})
+// A settingsFile is one file, in its role as the host's hook file, its list of servers, or both.
+type settingsFile struct{ hooks, servers *host.File }
+
+// byPath lists the hook files and then the server files, each once even where it is both.
+func byPath(hooks, servers []host.File) []settingsFile {
+	var files []settingsFile
+	for _, f := range hooks {
+		files = append(files, settingsFile{hooks: &f})
 	}
-	if !hooked && needHooks {
-		return false
-	}
-	for _, f := range files {
-		if f.Path != hookFile.Path {
-			in.editSettings(r, f.Path, func(e *edit) { servers(e, f) })
+	for _, f := range servers {
+		if i := slices.IndexFunc(hooks, func(k host.File) bool { return k.Path == f.Path }); i >= 0 {
+			files[i].servers = &f
+		} else {
+			files = append(files, settingsFile{servers: &f})
 		}
 	}
-	return hooked
+	return files
 }
 
-func (in *Installer) editSettings(r *Report, path string, edits func(*edit)) bool {
-	return in.change(r, path, func(old []byte) (revision, error) {
-		doc, err := confedit.Parse(path, old)
+// revise changes one file, as a whole or entry by entry, and reports whether that worked.
+func (in *Installer) revise(r *Report, file settingsFile, whole func(host.File) reviser, hooks, servers func(*edit, host.File)) bool {
+	f := cmp.Or(file.hooks, file.servers)
+	if f.Source != "" {
+		return in.change(r, f.Path, whole(*f))
+	}
+	return in.change(r, f.Path, func(old []byte) (revision, error) {
+		doc, err := confedit.Parse(f.Path, old)
 		if err != nil {
 			return revision{}, fmt.Errorf("it cannot be parsed (%w); mend it and run this again", err)
 		}
 		e := &edit{Doc: doc}
-		edits(e)
+		if file.hooks != nil {
+			hooks(e, *file.hooks)
+		}
+		if file.servers != nil {
+			servers(e, *file.servers)
+		}
 		content, err := doc.Bytes()
-		empty := strings.Join(strings.Fields(string(content)), "")
-		return revision{content: content, changes: e.changes, notes: e.notes, empty: empty == "" || empty == "{}" || empty == `{"version":1}`}, err
+		left := strings.Join(strings.Fields(string(content)), "")
+		version, _ := host.Members{"version", f.Host.Hooks.Version}.MarshalJSON()
+		return revision{content: content, changes: e.changes, notes: e.notes, empty: left == "" || left == "{}" || left == string(version)}, err
 	})
 }
 

@@ -135,11 +135,15 @@ func TestUninstallRestoresEveryByte(t *testing.T) {
 				in.Scope, in.Wrap, in.DataDir = scope, true, "/data dir"
 				everyHost(t, in.Install)
 				for _, h := range host.All() {
+					if in.Places.HookFile(h, scope).Path == "" {
+						continue
+					}
 					hooks, err := in.Places.InstalledHooks(h, scope)
 					if err != nil || len(hooks) != len(h.Hooks.Events) || hooks[0].Program() != program {
 						t.Errorf("%s has the hooks %+v (%v)", h, hooks, err)
 					}
-					if servers, err := in.Places.Servers(h); err != nil || !slices.ContainsFunc(servers, host.Server.Ours) {
+					listed := len(in.Places.ServerFiles(h, scope)) > 0
+					if servers, err := in.Places.Servers(h); err != nil || listed && !slices.ContainsFunc(servers, host.Server.Ours) {
 						t.Errorf("%s has the servers %+v (%v)", h, servers, err)
 					}
 				}
