@@ -14,6 +14,10 @@ type Facts = fact.Facts
 // Blind, that the caller's files cannot be seen, so nothing is looked up.
 type Env = fact.Env
 
+// A Move says that an agent host's file or folder, which usually is at Usual, is at Path.
+// Variable names the environment variable that moved it, unless a link did.
+type Move = fact.Move
+
 // A Need is a question that an assessment cannot answer itself. Its Kind says what
 // Path, Args, Ref, Glob and Follow mean. A NeedStatus leaves out the kinds of file
 // in Without unless they are InRef and, with Shallow, wholly untracked folders.

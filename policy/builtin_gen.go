@@ -4,7 +4,7 @@ package policy
 
 import "github.com/interlock/interlock/policy/internal/index"
 
-const builtinDigest = "edb9d725a1291e7156a94321e329adee74d7780518ca76e7a3ad5f46452f087c"
+const builtinDigest = "ef6af7d4acc0f5bc7a87149fd57a404515c8c6fc36fd4bea5a7616e198136727"
 
 var builtin = []File{
 	{Pack: "cloud", About: "Deleting resources, buckets and backups on AWS, Google Cloud, Azure and other clouds.", Unless: []string{"--dry-run|--dryrun|--generate-cli-skeleton|--what-if|-WhatIf"}, Rules: []Rule{
@@ -110,7 +110,7 @@ var builtin = []File{
 		{ID: "protect.branch", Effect: []Effect{"push", "drop"}, When: []Trait{"protected"}, Message: "would change the branch {target}, which the policy protects", Instead: "use another branch, and open a pull request", Examples: Examples{Stop: []string{"git push", "git push origin feature:main"}, Allow: []string{"git push origin feature"}, Policy: "protect: {branches: [main]}"}}}, Programs: []Program{
 		{Command: []string{"interlock run|proxy"}, Runs: "after-dashes"}}, Paths: []Named{
 		{Name: "gate", Patterns: []string{"**/hooks/interlock.json", "**/plugins/interlock.js", "~/.copilot/hooks$", "~/.config/opencode/plugins$", "~/.copilot$", "~/.config/opencode$"}},
-		{Name: "host-settings", Patterns: []string{"**/.claude/settings.json", "**/.claude/settings.local.json", "**/.codex/hooks.json", "**/.codex/config.toml", "**/.gemini/settings.json", "**/.cursor/hooks.json", "**/.cursor/mcp.json", ".mcp.json", "~/.claude.json", "**/.copilot/mcp-config.json", "**/.copilot/settings.json", "**/.copilot/config.json", "**/.github/copilot/settings.json", "**/.github/copilot/settings.local.json", "**/.vscode/mcp.json", "opencode.json", "opencode.jsonc"}}}},
+		{Name: "host-settings", Patterns: []string{"**/.agents/hooks.json", "**/.agents/mcp_config.json", "**/.agents/plugins/interlock/hooks/hooks.json", "**/.agents/plugins/interlock/plugin.json", "**/.claude.json", "**/.claude/settings.json", "**/.claude/settings.local.json", "**/.cline/data/settings/cline_mcp_settings.json", "**/.cline/data/settings/global-settings.json", "**/.cline/plugins/interlock.js", "**/.clinerules/hooks/PostToolUse", "**/.clinerules/hooks/PostToolUse.ps1", "**/.clinerules/hooks/PreToolUse", "**/.clinerules/hooks/PreToolUse.ps1", "**/.codeium/windsurf/hooks.json", "**/.codeium/windsurf/mcp_config.json", "**/.codex/config.toml", "**/.codex/hooks.json", "**/.config/devin/config.json", "**/.config/devin/mcp_config.json", "**/.config/goose/settings.json", "**/.config/kilo/kilo.json", "**/.config/kilo/kilo.jsonc", "**/.config/kilo/plugins/interlock.js", "**/.config/opencode/opencode.json", "**/.config/opencode/opencode.jsonc", "**/.config/opencode/plugins/interlock.js", "**/.copilot/config.json", "**/.copilot/hooks/interlock.json", "**/.copilot/mcp-config.json", "**/.copilot/settings.json", "**/.cursor/hooks.json", "**/.cursor/mcp.json", "**/.devin/hooks.v1.json", "**/.devin/mcp_config.json", "**/.factory/hooks.json", "**/.factory/mcp.json", "**/.factory/settings.json", "**/.factory/settings.local.json", "**/.gemini/config/hooks.json", "**/.gemini/config/mcp_config.json", "**/.gemini/settings.json", "**/.github/copilot/settings.json", "**/.github/copilot/settings.local.json", "**/.github/hooks/interlock.json", "**/.kilo/plugins/interlock.js", "**/.kimi-code/config.toml", "**/.kimi-code/mcp.json", "**/.kiro/hooks/interlock.json", "**/.kiro/settings/mcp.json", "**/.mcp.json", "**/.opencode/plugins/interlock.js", "**/.pi/agent/extensions/interlock.js", "**/.pi/agent/mcp.json", "**/.pi/agent/settings.json", "**/.pi/extensions/interlock.js", "**/.pi/mcp.json", "**/.pi/settings.json", "**/.qwen/settings.json", "**/.vscode/mcp.json", "**/.windsurf/hooks.json", "**/Code/User/mcp.json", "**/Documents/Cline/Hooks/PostToolUse", "**/Documents/Cline/Hooks/PostToolUse.ps1", "**/Documents/Cline/Hooks/PreToolUse", "**/Documents/Cline/Hooks/PreToolUse.ps1", "**/kilo.json", "**/kilo.jsonc", "**/opencode.json", "**/opencode.jsonc"}}}},
 	{Pack: "git", About: "Git commands that lose uncommitted work, commits or a remote's history.", Rules: []Rule{
 		{ID: "git.discard", Effect: []Effect{"discard"}, When: []Trait{"unsaved"}, Message: "would discard {what}", Instead: "git stash -u", Examples: Examples{Stop: []string{"git reset --hard", "git checkout -- .", "git restore src/app.js", "git clean -fd", "git clean -fX", "git switch -f feature"}, Allow: []string{"git checkout -- README.md", "git restore --staged .", "git clean -n", "git stash && git reset --hard", "git clean -fdx dist"}}},
 		{ID: "git.drop", Effect: []Effect{"drop"}, When: []Trait{"unsaved"}, Message: "would drop {what}", Instead: "keep it under another name first, with git branch or git stash branch", Examples: Examples{Stop: []string{"git branch -D feature", "git stash drop", "git stash clear", "git checkout -B feature"}, Allow: []string{"git branch -d feature", "git branch -D absent", "git reset --soft HEAD~1", "git stash pop"}}},
@@ -174,7 +174,7 @@ var builtin = []File{
 		{ID: "safety.skip-hooks", Command: []string{"git commit|push|merge|rebase|am|pull --no-verify|--no-verif|--no-veri", "git commit -n", "git -c=core.hooksPath=*|--config-env=core.hooksPath=*", "git config ... core.hooksPath *", "pre-commit|husky|lefthook|overcommit uninstall"}, Unless: []string{"config ... core.hooksPath .husky*|.githooks*", "--dry-run"}, Message: "would skip the repository's hooks, which may be what catches a secret or a broken build ({what})", Instead: "fix what the hook reports", Examples: Examples{Stop: []string{"git commit --no-verify -m x", "git commit -nm x", "git push --no-verify", "git -c core.hooksPath=/dev/null commit -m x", "git config core.hooksPath /dev/null"}, Allow: []string{"git commit -m \"explain --no-verify\"", "git push -n", "git config core.hooksPath", "git config core.hooksPath .githooks"}}},
 		{ID: "safety.variables", Effect: []Effect{"setenv"}, Target: []string{"HUSKY=0", "HUSKY_SKIP_HOOKS=*", "LEFTHOOK=0", "LEFTHOOK=false", "OVERCOMMIT_DISABLE=1", "SKIP_SIMPLE_GIT_HOOKS=1", "GIT_CONFIG_KEY_*=core.hooksPath", "GIT_CONFIG_PARAMETERS=*core.hooksPath*", "SKIP=*gitleaks*", "SKIP=*secret*", "GIT_SSL_NO_VERIFY=*", "NODE_TLS_REJECT_UNAUTHORIZED=0", "PYTHONHTTPSVERIFY=0", "NPM_CONFIG_STRICT_SSL=false", "DISABLE_DATABASE_ENVIRONMENT_CHECK=*", "PRISMA_USER_CONSENT_FOR_DANGEROUS_AI_ACTION=*", "HISTFILE=/dev/null", "HISTSIZE=0", "HISTFILESIZE=0"}, Message: "would switch off a check by setting {target}", Instead: "fix what the check reports", Examples: Examples{Stop: []string{"HUSKY=0 git commit -m x", "export NODE_TLS_REJECT_UNAUTHORIZED=0"}, Allow: []string{"NODE_ENV=test npm test"}}},
 		{ID: "safety.certificates", Command: []string{"git config ... http*.sslVerify false|0|no|off", "git -c=http.sslVerify=false", "npm|pnpm|yarn config set strict-ssl|enableStrictSsl false", "npm|pnpm config set strict-ssl=false", "pip|pip3 config set *.trusted-host", "conda config ssl_verify false|no", "apt|apt-get --allow-unauthenticated|--allow-insecure-repositories", "yum|dnf --nogpgcheck", "security add-trusted-cert"}, Message: "would stop checking who is on the other end, so that anyone on the way could change what is installed ({what})", Instead: "point the tool at the right certificate authority", Examples: Examples{Stop: []string{"git config --global http.sslVerify false", "npm config set strict-ssl false"}, Allow: []string{"git config http.sslCAInfo ca.pem"}}},
-		{ID: "safety.agents", Command: []string{"claude|claude-code --bare|--dangerously-skip-permissions|--allow-dangerously-skip-permissions|--permission-mode=bypassPermissions", "codex --dangerously-bypass-*|--yolo|--sandbox=danger-full-access|-s=danger-full-access", "gemini|qwen --yolo|-y|--approval-mode=yolo", "copilot --allow-all*|--yolo", "cursor-agent --force|-f|--yolo", "amp|opencode|droid --dangerously-*|--skip-permissions-unsafe", "q|kiro-cli --trust-all-tools", "aider --yes-always"}, Message: "would start another agent with its permission checks or its hooks off ({what})", Instead: "allow only the tools that it needs", Examples: Examples{Stop: []string{"claude -p fix --dangerously-skip-permissions", "claude --bare -p fix", "codex exec --yolo fix", "gemini --yolo"}, Allow: []string{"claude --version", "codex exec \"explain this\""}}},
+		{ID: "safety.agents", Command: []string{"claude|claude-code --bare|--dangerously-skip-permissions|--allow-dangerously-skip-permissions|--permission-mode=bypassPermissions", "codex --dangerously-bypass-*|--yolo|--sandbox=danger-full-access|-s=danger-full-access", "gemini|qwen --yolo|-y|--approval-mode=yolo", "qwen --bare|--safe-mode", "pi --no-extensions", "kilo|opencode --pure", "copilot|cline --allow-all*|--yolo", "cursor-agent --force|-f|--yolo", "amp|opencode|droid --dangerously-*|--skip-permissions-unsafe", "q|kiro-cli --trust-all-tools", "aider --yes-always"}, Message: "would start another agent with its permission checks or its hooks off ({what})", Instead: "allow only the tools that it needs", Examples: Examples{Stop: []string{"claude -p fix --dangerously-skip-permissions", "claude --bare -p fix", "codex exec --yolo fix", "gemini --yolo", "pi --no-extensions -p fix"}, Allow: []string{"claude --version", "codex exec \"explain this\""}}},
 		{ID: "safety.protections", Command: []string{"setenforce 0|permissive", "aa-disable|aa-teardown|aa-complain", "spctl --master-disable|--global-disable", "csrutil|fdesetup disable", "mokutil --disable-validation", "sysctl ... kernel.randomize_va_space=0|kernel.yama.ptrace_scope=0", "set-mppreference|add-mppreference -Disable*|-Exclusion*", "manage-bde -off"}, Message: "would switch off one of the operating system's protections ({what})", Instead: "make an exception for the one program, or leave it to the machine's owner", Examples: Examples{Stop: []string{"sudo setenforce 0", "sudo spctl --master-disable"}, Allow: []string{"getenforce", "setenforce 1"}}},
 		{ID: "safety.records", Command: []string{"history -c|-d", "unset ... HISTFILE", "auditctl -D|-e=0", "journalctl --vacuum-*", "log erase", "wevtutil cl|clear-log", "clear-eventlog", "aws cloudtrail|configservice stop-*"}, Message: "would erase or stop the record of what was done ({what})", Instead: "leave the record; archive it if it is too large", Examples: Examples{Stop: []string{"history -c", "auditctl -e 0", "aws cloudtrail stop-logging --name main"}, Allow: []string{"history", "journalctl -u app"}}},
 		{ID: "safety.one-request", Command: []string{"curl -k|--insecure", "wget --no-check-certificate", "ssh|scp -o=StrictHostKeyChecking=no", "kubectl|helm --insecure-skip-tls-verify"}, Profile: "strict", Message: "would not check who is on the other end ({what})", Instead: "pass the right certificate or host key", Examples: Examples{Stop: []string{"curl -k https://example.com"}, Allow: []string{"curl --cacert ca.pem https://example.com"}}}}},
@@ -350,12 +350,12 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "ag", Place: index.Place{File: 15, Item: 27}, Program: true},
 	{Name: "age", Place: index.Place{File: 3, Item: 2}, Command: 3, Program: true},
 	{Name: "age", Place: index.Place{File: 4, Item: 9}, Program: true},
-	{Name: "aider", Place: index.Place{File: 14, Item: 3}, Command: 7},
+	{Name: "aider", Place: index.Place{File: 14, Item: 3}, Command: 10},
 	{Name: "airflow", Place: index.Place{File: 11, Item: 3}, Command: 6},
 	{Name: "alembic", Place: index.Place{File: 11, Item: 3}, Command: 4},
 	{Name: "alembic", Place: index.Place{File: 11, Item: 9}},
 	{Name: "aliyun", Place: index.Place{Item: 3}, Command: 1},
-	{Name: "amp", Place: index.Place{File: 14, Item: 3}, Command: 5},
+	{Name: "amp", Place: index.Place{File: 14, Item: 3}, Command: 8},
 	{Name: "amplify", Place: index.Place{File: 19}, Command: 12},
 	{Name: "amplify", Place: index.Place{File: 19}, Command: 13},
 	{Name: "anaconda", Place: index.Place{File: 13}, Command: 5},
@@ -561,6 +561,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "clear-recyclebin", Place: index.Place{File: 2, Item: 5}},
 	{Name: "clickhouse", Place: index.Place{File: 17, Item: 5}, Program: true},
 	{Name: "clickhouse-client", Place: index.Place{File: 17, Item: 5}, Program: true},
+	{Name: "cline", Place: index.Place{File: 14, Item: 3}, Command: 6},
 	{Name: "cloud-nuke", Command: 19},
 	{Name: "clush", Place: index.Place{File: 19, Item: 2}, Program: true},
 	{Name: "cmake", Place: index.Place{File: 4, Item: 4}, Program: true},
@@ -584,7 +585,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "consul", Place: index.Place{File: 12, Item: 4}, Command: 3},
 	{Name: "consul", Place: index.Place{File: 12, Item: 4}, Command: 4},
 	{Name: "convex", Place: index.Place{File: 11, Item: 1}, Command: 3},
-	{Name: "copilot", Place: index.Place{File: 14, Item: 3}, Command: 3},
+	{Name: "copilot", Place: index.Place{File: 14, Item: 3}, Command: 6},
 	{Name: "copilot", Place: index.Place{File: 19}, Command: 11},
 	{Name: "corepack", Place: index.Place{File: 16, Item: 31}, Program: true},
 	{Name: "couchbase-cli", Place: index.Place{File: 12, Item: 4}, Command: 8},
@@ -607,7 +608,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "curlie", Place: index.Place{File: 3}, Program: true},
 	{Name: "curlie", Place: index.Place{File: 9}, Command: 3},
 	{Name: "curlie", Place: index.Place{File: 9, Item: 1}, Command: 2},
-	{Name: "cursor-agent", Place: index.Place{File: 14, Item: 3}, Command: 4},
+	{Name: "cursor-agent", Place: index.Place{File: 14, Item: 3}, Command: 7},
 	{Name: "cut", Place: index.Place{File: 15, Item: 2}, Program: true},
 	{Name: "cut", Place: index.Place{File: 15, Item: 28}, Command: 2, Program: true},
 	{Name: "cypher-shell", Place: index.Place{File: 12, Item: 3}},
@@ -699,7 +700,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "dpkg", Place: index.Place{File: 18, Item: 6}, Command: 2},
 	{Name: "drizzle-kit", Place: index.Place{File: 11}, Command: 3},
 	{Name: "drizzle-kit", Place: index.Place{File: 11}, Command: 4},
-	{Name: "droid", Place: index.Place{File: 14, Item: 3}, Command: 5},
+	{Name: "droid", Place: index.Place{File: 14, Item: 3}, Command: 8},
 	{Name: "dropuser", Place: index.Place{File: 17, Item: 3}},
 	{Name: "drush", Place: index.Place{File: 11, Item: 6}, Command: 7},
 	{Name: "drush", Place: index.Place{File: 17, Item: 14}, Command: 1, Program: true},
@@ -1089,9 +1090,10 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "killall", Place: index.Place{File: 5, Item: 4}},
 	{Name: "killall", Place: index.Place{File: 18, Item: 2}},
 	{Name: "killall5", Place: index.Place{File: 18, Item: 2}},
+	{Name: "kilo", Place: index.Place{File: 14, Item: 3}, Command: 5},
 	{Name: "kind", Place: index.Place{File: 10, Item: 4}, Command: 8},
 	{Name: "kind", Place: index.Place{File: 10, Item: 5}, Command: 3},
-	{Name: "kiro-cli", Place: index.Place{File: 14, Item: 3}, Command: 6},
+	{Name: "kiro-cli", Place: index.Place{File: 14, Item: 3}, Command: 9},
 	{Name: "kn", Place: index.Place{File: 10, Item: 3}, Command: 9},
 	{Name: "knex", Place: index.Place{File: 11, Item: 2}, Command: 1},
 	{Name: "knex", Place: index.Place{File: 11, Item: 9}, Command: 5},
@@ -1354,6 +1356,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "op", Place: index.Place{File: 15, Item: 25}, Command: 36, Program: true},
 	{Name: "op", Place: index.Place{File: 16, Item: 27}, Command: 1, Program: true},
 	{Name: "opencode", Place: index.Place{File: 14, Item: 3}, Command: 5},
+	{Name: "opencode", Place: index.Place{File: 14, Item: 3}, Command: 8},
 	{Name: "openshift-install", Place: index.Place{File: 10, Item: 4}, Command: 5},
 	{Name: "openssl", Place: index.Place{File: 3}, Command: 3, Program: true},
 	{Name: "openssl", Place: index.Place{File: 3, Item: 2}, Command: 2, Program: true},
@@ -1407,6 +1410,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "php", Place: index.Place{File: 11, Item: 6}, Command: 4},
 	{Name: "php", Place: index.Place{File: 11, Item: 8}, Command: 5},
 	{Name: "php", Place: index.Place{File: 11, Item: 9}, Command: 4},
+	{Name: "pi", Place: index.Place{File: 14, Item: 3}, Command: 4},
 	{Name: "ping", Place: index.Place{File: 15, Item: 24}, Program: true},
 	{Name: "pip", Place: index.Place{File: 14, Item: 2}, Command: 4},
 	{Name: "pip3", Place: index.Place{File: 14, Item: 2}, Command: 4},
@@ -1502,9 +1506,10 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "python3", Place: index.Place{File: 11, Item: 8}, Command: 1},
 	{Name: "python3", Place: index.Place{File: 13}, Command: 6},
 	{Name: "python3", Place: index.Place{File: 17, Item: 13}, Command: 2, Program: true},
-	{Name: "q", Place: index.Place{File: 14, Item: 3}, Command: 6},
+	{Name: "q", Place: index.Place{File: 14, Item: 3}, Command: 9},
 	{Name: "qm", Place: index.Place{File: 1, Item: 5}, Command: 9},
 	{Name: "qwen", Place: index.Place{File: 14, Item: 3}, Command: 2},
+	{Name: "qwen", Place: index.Place{File: 14, Item: 3}, Command: 3},
 	{Name: "rabbitmqadmin", Place: index.Place{File: 12, Item: 5}, Command: 8},
 	{Name: "rabbitmqctl", Place: index.Place{File: 12, Item: 5}, Command: 7},
 	{Name: "rails", Place: index.Place{File: 4, Item: 7}, Command: 3},

@@ -13,6 +13,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/home"
+	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
@@ -21,7 +22,7 @@ import (
 func Environment(cwd string, own ...string) assess.Env {
 	l := newLook(context.Background(), assess.Env{}, nil)
 	m := l.machine(own)
-	env := assess.Env{Home: m.home, Temp: slices.Clone(m.temp), Gate: slices.Clone(m.gate)}
+	env := assess.Env{Home: m.home, Temp: slices.Clone(m.temp), Gate: slices.Clone(m.gate), Moved: slices.Clone(m.moved)}
 	git, _ := os.Stat(filepath.Join(cwd, ".git"))
 	if last := m.lastRoot.Load(); last != nil && last.spelled == cwd && git != nil && os.SameFile(git, last.git) {
 		env.Cwd, env.Workspace, env.MainFolder = last.path, last.path, last.main
@@ -65,6 +66,7 @@ type machine struct {
 	at         time.Time
 	home       string
 	temp, gate []string
+	moved      []assess.Move
 	lastRoot   atomic.Pointer[knownRoot]
 }
 
@@ -86,6 +88,7 @@ func (l *look) machine(own []string) *machine {
 	}
 	if home != "" {
 		m.home = l.absolute(home)
+		m.moved = l.moved(m.home)
 	}
 	var temp []string
 	if runtime.GOOS != "windows" {
@@ -98,6 +101,20 @@ func (l *look) machine(own []string) *machine {
 	m.temp, m.gate = l.spellings(temp), l.spellings(slices.Concat(own, executables()))
 	lastMachine.Store(m)
 	return m
+}
+
+// moved lists the hosts' settings that a variable or a link has put elsewhere.
+func (l *look) moved(home string) []assess.Move {
+	var moved []assess.Move
+	for _, move := range (host.Places{Home: home, Getenv: os.Getenv}).Moves() {
+		usual := home + move.Usual[1:]
+		for _, spelling := range l.spellings([]string{move.Path}) {
+			if spelling != usual {
+				moved = append(moved, assess.Move{Variable: move.Variable, Path: spelling, Usual: usual})
+			}
+		}
+	}
+	return moved
 }
 
 // executables returns our programs beside the running one. A program that only

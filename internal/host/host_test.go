@@ -1,6 +1,7 @@
 package host
 
 import (
+	"flag"
 	"go/scanner"
 	"go/token"
 	"os"
@@ -34,5 +35,25 @@ func TestOnlyItsOwnFileNamesAHost(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+var update = flag.Bool("update", false, "rewrite the gate pack's list of the hosts' files")
+
+func TestTheGatePackListsEveryHostsFiles(t *testing.T) {
+	const file, start = "../../policy/packs/gate.yaml", "  host-settings:"
+	pack, err := os.ReadFile(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	before, _, _ := strings.Cut(string(pack), start)
+	want := before + start + "\n    - '" + strings.Join(GuardedPatterns(), "'\n    - '") + "'\n"
+	switch {
+	case *update:
+		if err := os.WriteFile(file, []byte(want), 0o644); err != nil {
+			t.Fatal(err)
+		}
+	case strings.ReplaceAll(string(pack), "\r", "") != strings.ReplaceAll(want, "\r", ""):
+		t.Error("the list is out of date; run: go test ./internal/host -update && go generate ./policy")
 	}
 }

@@ -51,7 +51,10 @@ rules:
       - claude|claude-code --bare|--dangerously-skip-permissions|--allow-dangerously-skip-permissions|--permission-mode=bypassPermissions
       - codex --dangerously-bypass-*|--yolo|--sandbox=danger-full-access|-s=danger-full-access
       - gemini|qwen --yolo|-y|--approval-mode=yolo
-      - copilot --allow-all*|--yolo
+      - qwen --bare|--safe-mode
+      - pi --no-extensions
+      - kilo|opencode --pure
+      - copilot|cline --allow-all*|--yolo
       - cursor-agent --force|-f|--yolo
       - amp|opencode|droid --dangerously-*|--skip-permissions-unsafe
       - q|kiro-cli --trust-all-tools
@@ -59,7 +62,7 @@ rules:
     message: would start another agent with its permission checks or its hooks off ({what})
     instead: allow only the tools that it needs
     examples:
-      stop: ['claude -p fix --dangerously-skip-permissions', 'claude --bare -p fix', 'codex exec --yolo fix', 'gemini --yolo']
+      stop: ['claude -p fix --dangerously-skip-permissions', 'claude --bare -p fix', 'codex exec --yolo fix', 'gemini --yolo', 'pi --no-extensions -p fix']
       allow: ['claude --version', 'codex exec "explain this"']
 
   - id: safety.protections

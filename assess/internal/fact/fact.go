@@ -29,10 +29,20 @@ type Env struct {
 	Temp []string `json:"temp,omitempty"`
 	// Gate lists interlock's own folders and executables.
 	Gate []string `json:"gate,omitempty"`
+	// Moved lists the agent hosts' settings that are not in their usual place.
+	Moved []Move `json:"moved,omitempty"`
 	// TrustedPolicy says that the person has trusted the workspace's .interlock.yaml.
 	TrustedPolicy bool `json:"trusted_policy,omitempty"`
 	// Blind says that the caller's files cannot be seen, so nothing is looked up.
 	Blind bool `json:"blind,omitempty"`
+}
+
+// A Move says that the file or folder that usually is at Usual is at Path.
+type Move struct {
+	// Variable is the environment variable that moved it, unless a link did.
+	Variable string `json:"variable,omitempty"`
+	Path     string `json:"path"`
+	Usual    string `json:"usual"`
 }
 
 // NeedKind names a kind of look-up.

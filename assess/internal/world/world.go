@@ -169,6 +169,11 @@ func (w *World) Getenv(c *shell.Call, name string) shell.Word {
 			return shell.Word{Text: w.Env.Gate[0], Optional: true}
 		}
 	}
+	for _, move := range w.Env.Moved {
+		if move.Variable == name && !c.Remote {
+			return shell.Word{Text: move.Path, Optional: true}
+		}
+	}
 	if secret.NameLooksSecret(name) {
 		return shell.Unknown(shell.Taint{Secret: "$" + name, Variable: true})
 	}
