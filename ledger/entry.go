@@ -44,6 +44,7 @@ const (
 	PolicyTrusted    Event = "policy.trusted"
 	ToolAccepted     Event = "tool.accepted" // a changed definition of a proxied tool
 	RecordSaved      Event = "record.saved"
+	UndoBegun        Event = "undo.begun" // an undo or a restore, which is a step with an outcome
 	LedgerPruned     Event = "ledger.pruned"
 )
 

@@ -83,6 +83,8 @@ func describeStory(s audit.Story) string {
 		text = "policy trusted"
 	case ledger.ToolAccepted:
 		text = "changed definition of " + s.Subject + " accepted"
+	case ledger.UndoBegun:
+		return describeUndo(s)
 	case ledger.LedgerPruned:
 		text = fmt.Sprintf("details erased up to entry %d", s.Through)
 	}
@@ -93,6 +95,17 @@ func describeStory(s audit.Story) string {
 		text += ", by " + s.Note.User
 	}
 	return display.Line(text[:min(len(text), 2000)])
+}
+
+func describeUndo(s audit.Story) string {
+	text := "an undo (detail erased)"
+	if s.Note != nil {
+		text = s.Note.Message + ", in " + s.Note.Path
+	}
+	if s.Client != "" {
+		text += ", by " + s.Client
+	}
+	return display.Line(text + " (" + s.Outcome() + ")")
 }
 
 // sequelOf says what came of a decision, in escaped phrases.

@@ -65,6 +65,7 @@ Exit status: 0 allowed or fine, 1 failure, 2 usage or bad input,
 		Example: `  interlock check 'git reset --hard'   what would this lose, here and now?
   interlock install                    put the gate in front of your agents
   interlock approve                    see what is waiting, and answer with one key
+  interlock undo                       take back the agent's last step
   interlock log                        see what was decided`,
 		Version:       version.Number,
 		SilenceErrors: true,
@@ -81,6 +82,7 @@ Exit status: 0 allowed or fine, 1 failure, 2 usage or bad input,
 			installCommand(a), uninstallCommand(a), doctorCommand(a), hookCommand(),
 			approveCommand(a), denyCommand(a), awayCommand(a), pauseCommand(a), resumeCommand(a), policyCommand(a),
 		}},
+		{"Take work back:", []*cobra.Command{changesCommand(a), showCommand(a), undoCommand(a), restoreCommand(a), vaultCommand(a)}},
 		{"Read the record:", []*cobra.Command{reportCommand(a), sessionsCommand(a), logCommand(a), ledgerCommand(a)}},
 		{"Weigh decisions:", []*cobra.Command{matrixCommand(a), recallCommand(a), decideCommand(a), judgeCommand(a), routeCommand(a), engineCommand(a)}},
 	} {

@@ -56,6 +56,8 @@ func (q Query) covers(tx *store.Tx, row store.Row) (in bool, err error) {
 	switch {
 	case err != nil:
 		return false, err
+	case s.Event == ledger.UndoBegun && s.Note != nil && q.Workspace != "":
+		return Under(s.Note.Path, filepath.ToSlash(q.Workspace)) && (q.Path == "" || q.ChangedPath[row.Seq]), nil
 	case s.Decision == nil:
 		return q.Workspace == "" && q.ChangedPath[row.Seq], nil
 	case q.Workspace != "" && !Under(s.Decision.Facts.Env.Workspace, filepath.ToSlash(q.Workspace)):

@@ -31,7 +31,7 @@ func Stories(tx *store.Tx, q Query, visit func(Story) error) error {
 // Tell reads an entry's detail and gathers its follow-ups.
 func Tell(tx *store.Tx, row store.Row) (Story, error) {
 	s, err := storyOf(row)
-	if err == nil && row.Event == ledger.DecisionAssessed {
+	if err == nil && (row.Event == ledger.DecisionAssessed || row.Event == ledger.UndoBegun) {
 		s.Sequel, err = tx.FollowUps(row.Seq)
 	}
 	return s, err
@@ -97,7 +97,7 @@ func (s Story) Outcome() string {
 	runsIt := s.Door == "proxy" || s.Door == "run"
 	released := s.Verdict == "ALLOW" && s.Find(ledger.ExecuteRejected) == nil || s.Code == "paused"
 	confirmed := s.Find(ledger.ExecuteAccepted) != nil || s.Find(ledger.ExecuteHanded) != nil
-	if runsIt && released || s.Door != "mcp" && confirmed {
+	if runsIt && released || s.Door != "mcp" && confirmed || s.Event == ledger.UndoBegun {
 		return "unknown"
 	}
 	return ""

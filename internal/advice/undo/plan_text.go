@@ -1,0 +1,210 @@
+package undo
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/interlock/interlock/internal/home"
+	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/text/quantity"
+	"github.com/interlock/interlock/internal/vault"
+	"github.com/interlock/interlock/internal/vault/gitdir"
+)
+
+// What a restore does to a file. An undo instead lists what the step did.
+const (
+	bringBack = "bring back"
+	replace   = "replace"
+)
+
+// maxHeadings bounds the steps that a session's undo names one by one.
+const maxHeadings = 8
+
+// Plan writes what a plan puts back, and what it cannot.
+func (g *Page) Plan(plan *Plan) {
+	p, restoring := plan.project, len(plan.paths) > 0
+	if restoring {
+		g.linef(display.Bold, "%s", plan.moment())
+	}
+	for i, s := range plan.Steps {
+		if i == maxHeadings && g.Rows > 0 {
+			g.linef("", "and %s", quantity.Count(len(plan.Steps)-i, "earlier step"))
+			break
+		}
+		g.heading(s)
+	}
+	var files, refs []row
+	for _, put := range plan.shown() {
+		r := row{name: folderName(p.name(put.Path), put.Now, put.Wanted), loss: put.Loss != ""}
+		r.verb, r.note = verb(put.Wanted.Exists(), put.Now.Exists()), cmp.Or(put.Loss, describe(put.Wanted, put.Now))
+		switch {
+		case restoring && put.Now.Exists():
+			r.verb = replace
+		case restoring:
+			r.verb = bringBack
+		case !put.Wanted.Exists():
+			r.note = "undo removes it"
+		case put.Merged:
+			r.note = join(r.note, "later edits stay")
+		}
+		files = append(files, r)
+	}
+	for _, m := range plan.Refs {
+		r := row{verb: modified, name: refName(p.name(m.Root), m.Name), note: cmp.Or(m.Loss, refMove(m.Name, m.Wanted, m.Now)), loss: m.Loss != ""}
+		if m.Name != vault.Index {
+			r.verb = verb(m.Wanted != "", m.Now != "")
+		}
+		refs = append(refs, r)
+	}
+	if len(files)+len(refs) == 0 && !plan.Empty() {
+		refs = []row{{verb: modified, name: "git's own records"}}
+	}
+	g.list(files, refs)
+	for _, s := range plan.Steps {
+		if s.NotKept != "" && len(plan.Steps) == 1 {
+			g.linef(display.Yellow, "  Not kept before it: %s", s.NotKept)
+		}
+		g.beyond(s.Beyond)
+	}
+}
+
+func (plan *Plan) moment() string {
+	text := "From before the last change"
+	if r := plan.request; r.Step != 0 {
+		text = fmt.Sprintf("From before step %d", r.Step)
+	} else if !r.At.IsZero() {
+		text = "From " + r.At.Local().Format("Mon 2 Jan 15:04:05")
+	}
+	return text + ":"
+}
+
+// Left writes what a plan leaves as it is, each with the way to get what was kept. It leaves
+// out what has been said of an earlier plan, which may be nil.
+func (g *Page) Left(plan, earlier *Plan) {
+	p, told := plan.project, map[vault.Left]bool{}
+	if earlier != nil {
+		for _, l := range earlier.Left {
+			told[l] = true
+		}
+	}
+	lefts := slices.DeleteFunc(slices.Clone(plan.Left), func(l vault.Left) bool { return told[l] })
+	if len(lefts) == 0 {
+		return
+	}
+	g.linef(display.Yellow, "Not put back:")
+	var doubted, rest []row
+	listed := 0
+	for _, l := range lefts {
+		name := p.name(l.Path)
+		if l.Ref != "" {
+			name = refName(name, l.Ref)
+		}
+		switch {
+		case l.Doubted:
+			doubted = append(doubted, row{verb: "uncertain", name: name})
+		case g.Rows > 0 && listed >= g.Rows/2:
+			rest = append(rest, row{verb: "left", name: name})
+		default:
+			listed++
+			g.linef("", "  %s: %s", name, l.Why)
+			if way := plan.wayTo(l); way != "" {
+				g.linef(display.Dim, "    %s", way)
+			}
+		}
+	}
+	if g.list(rest, nil); len(rest) > 0 {
+		g.Folded = true
+	}
+	if g.list(doubted, nil); len(doubted) > 0 {
+		again := strings.TrimPrefix(plan.action(), "interlock ")
+		g.linef("", "  The uncertain may be somebody else's doing: the step never reported back, or another ran beside it.")
+		g.linef(display.Dim, "    to take them back too: %s", p.Command("%s --uncertain", again))
+	}
+}
+
+// wayTo says how to get the kept version of what was left.
+func (plan *Plan) wayTo(l vault.Left) string {
+	p := plan.project
+	switch {
+	case l.Was != "" && l.Ref != gitdir.Stash:
+		git := "git"
+		if l.Path != p.opts.Cwd {
+			git += " -C " + home.Quote(l.Path)
+		}
+		return fmt.Sprintf("to get it as it was: %s branch before-%d %s", git, l.Step, l.Was)
+	case !l.Kept || l.Ref != "":
+		return ""
+	case l.Step != 0:
+		return "to get the kept version: " + p.Command("restore %s --before %d --to before-%[2]d", p.word(l.Path), l.Step)
+	case len(plan.paths) > 0 && plan.to == "":
+		return "to get the kept version, add: --to DIR"
+	}
+	return ""
+}
+
+// Done writes what came of a plan that was carried out.
+func (g *Page) Done(plan *Plan) {
+	p := plan.project
+	back, removed, refs := 0, 0, len(plan.Refs)
+	for _, put := range plan.shown() {
+		if put.Wanted.Exists() {
+			back++
+		} else {
+			removed++
+		}
+	}
+	var deeds []string
+	if back > 0 && plan.to != "" {
+		deeds = append(deeds, are(back, "file")+" in "+home.Quote(vault.Relative(p.opts.Cwd, plan.to)))
+	} else if back > 0 {
+		deeds = append(deeds, are(back, "file")+" back")
+	}
+	if removed > 0 {
+		deeds = append(deeds, are(removed, "file")+" removed")
+	}
+	if refs > 0 || len(deeds) == 0 && !plan.Empty() {
+		deeds = append(deeds, "git's state is back")
+	}
+	if len(deeds) == 0 {
+		g.Idle(plan)
+		return
+	}
+	text := strings.Join(deeds, ", and ")
+	if text = strings.ToUpper(text[:1]) + text[1:] + "."; plan.Number != 0 {
+		text += " To reverse this: " + p.Command("undo %d", plan.Number)
+	} else {
+		text += " What they replaced is kept: " + p.Command("restore PATH")
+	}
+	g.linef("", "%s", text)
+}
+
+// Idle writes why a plan does nothing.
+func (g *Page) Idle(plan *Plan) {
+	every := func(test func(vault.Step) bool) bool {
+		return !slices.ContainsFunc(plan.Steps, func(s vault.Step) bool { return !test(s) })
+	}
+	switch {
+	case len(plan.Left) > 0:
+		g.linef("", "Nothing was put back.")
+	case len(plan.paths) > 0:
+		g.linef("", "Nothing to do: it is already as it was then.")
+	case every(func(s vault.Step) bool { return s.Changes == 0 }):
+		g.linef("", "Nothing to do: it changed no file or ref that the vault covers.")
+	case every(func(s vault.Step) bool { return s.UndoneBy != 0 }):
+		g.linef("", "Nothing to do: it has been undone already.")
+	default:
+		g.linef("", "Nothing to do: all that it changed is as it was before.")
+	}
+	if r := plan.request; plan.earlier != 0 && r.Step == 0 && r.Session == "" {
+		g.linef("", "For the step before it: %s", plan.project.Command("undo %d", plan.earlier))
+	}
+}
+
+func are(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun + " is"
+	}
+	return quantity.Count(n, noun) + " are"
+}
