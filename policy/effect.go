@@ -26,6 +26,7 @@ const (
 	SQL        Effect = "sql"        // target: the operation and its object, "DROP TABLE users"
 	Setenv     Effect = "setenv"     // target: NAME=value
 	Call       Effect = "call"       // target: server/tool
+	Operate    Effect = "operate"    // change what no copy of the workspace holds; target: the command or tool
 	Unreadable Effect = "unreadable" // text that cannot be parsed, or is beyond a limit
 )
 
@@ -33,7 +34,7 @@ var (
 	fileEffects = []Effect{Delete, Overwrite, Write, Permissions, Read, Discard, Stage}
 	effects     = []Effect{
 		Delete, Overwrite, Write, Permissions, Read, Discard, Stage,
-		Drop, Push, Reveal, Send, Execute, SQL, Setenv, Call, Unreadable,
+		Drop, Push, Reveal, Send, Execute, SQL, Setenv, Call, Operate, Unreadable,
 	}
 )
 
@@ -63,12 +64,13 @@ const (
 	Leased      Trait = "leased"      // a push with --force-with-lease
 	Deleting    Trait = "deleting"    // a push that removes the branch
 	Protected   Trait = "protected"   // a branch under protect.branches
-	Destructive Trait = "destructive" // a tool whose name or annotation says so
+	Destructive Trait = "destructive" // a tool or a command whose words, or annotation, say so
+	Production  Trait = "production"  // a deploy that names production, or the upload of a package
 	Redefined   Trait = "redefined"   // a tool that changed since it was pinned
 	Hidden      Trait = "hidden"      // a tool under hide
 )
 
 var traits = []Trait{
 	Unsaved, Outside, Unknown, Established, Everything, Workspace, History, Recursive, Remote, Gate, Secret,
-	Fetched, Decoded, Interactive, Forced, Leased, Deleting, Protected, Destructive, Redefined, Hidden,
+	Fetched, Decoded, Interactive, Forced, Leased, Deleting, Protected, Destructive, Production, Redefined, Hidden,
 }

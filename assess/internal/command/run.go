@@ -53,6 +53,9 @@ func (s *Script) RunText(c *shell.Call, text shell.Word, file string, args []she
 	if !s.Execute(text, "a shell") {
 		return shell.Unknown(shell.Taint{})
 	}
+	if file != "" {
+		s.ScriptsRead++
+	}
 	defer s.Reading(text)()
 	args = s.HandOver(file, args)
 	out := s.InFile(c, file, func(c *shell.Call) shell.Word { return s.Shell.Script(c, text.Text, args) })

@@ -42,6 +42,8 @@ type Script struct {
 	MayWrite bool
 	// Files holds the script file being read, after those that run it.
 	Files []string
+	// ScriptsRead counts the shell scripts and tasks that have been read from files.
+	ScriptsRead int
 	// Sourced is a file of secrets that has been loaded into the environment.
 	Sourced string
 	// Each holds the files that shell.Each stands for. In
