@@ -1,8 +1,10 @@
 package detail
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -16,6 +18,8 @@ import (
 const (
 	maxVariables = 64 // the secret variables that are followed through a command
 	minVariable  = 6  // a shorter value would match ordinary text
+
+	maskPrefix = "MASKED_" // how assess.Mask starts each mask
 )
 
 // variables returns a replacer that masks the secrets which command assigns and
@@ -70,30 +74,90 @@ func maskBetween(before, s, after string) string {
 	return s
 }
 
-// valueKey returns the name that an object's "value" member goes by: that in its
-// "name" or "key" member, or else the key that the object stands under.
-func valueKey(object json.RawMessage, key string) string {
-	return cmp.Or(stringOf(canon.Member(object, "name")), stringOf(canon.Member(object, "key")), key)
+// quotedSecrets returns a replacer for the secrets in command, for messages that quote
+// it in part or without its quotes, where their place no longer shows. Plain words
+// and paths are left, so that a password cannot hide what is at stake.
+func quotedSecrets(command string) *strings.Replacer {
+	var pairs []string
+	rest, masked := command, assess.Mask(command)
+	for masked != rest && len(pairs) < 2*maxVariables {
+		before, after, found := strings.Cut(masked, maskPrefix)
+		if !found || !strings.HasPrefix(rest, before) {
+			break
+		}
+		masked = strings.TrimLeft(after, "ABCDEFGHIJKLMNOPQRSTUVWXYZ_")
+		rest = rest[len(before):]
+		end := len(rest)
+		if next, _, _ := strings.Cut(masked, maskPrefix); masked != "" {
+			end = max(strings.Index(rest, next), 0)
+		}
+		if value := rest[:end]; len(value) >= minVariable && strings.ContainsAny(value, "0123456789 ") && !strings.HasPrefix(value, "/") {
+			pairs = append(pairs, value, maskPrefix+after[:len(after)-len(masked)])
+		}
+		rest = rest[end:]
+	}
+	return strings.NewReplacer(pairs...)
 }
 
-// maskArgv reads an array as a command line, and returns the elements that this masks, by index.
-func maskArgv(array json.RawMessage) map[int]string {
-	var words []string
-	var flags bool
-	for _, element := range canon.Elements(array) {
-		word := strings.Join(strings.Fields(stringOf(element)), "_")
-		words, flags = append(words, cmp.Or(word, "_")), flags || strings.HasPrefix(word, "-")
+func isValueKey(key string) bool {
+	return slices.Contains([]string{"value", "text", "body", "data", "plaintext"}, strings.ToLower(key))
+}
+
+// nameKeys are the members that say what the value beside them is.
+var nameKeys = []string{"name", "key", "Name", "Key", "field", "label", "selector", "element"}
+
+func isNameKey(key string) bool { return slices.Contains(nameKeys, key) }
+
+// isSecretGroup reports whether every value in an object under key is a secret.
+func isSecretGroup(key string) bool {
+	return slices.Contains([]string{"secrets", "cookies", "stringdata"}, strings.ToLower(key))
+}
+
+// valueKey returns the name that a member such as "value" goes by: a secret's, if the
+// member beside it, the key above it or the tool says so, and otherwise its own.
+func (m *masker) valueKey(object json.RawMessage, above, own string) string {
+	names := []string{above}
+	for _, key := range nameKeys {
+		names = append(names, strings.TrimSuffix(strings.TrimSuffix(stringOf(canon.Member(object, key)), " field"), " input"))
 	}
-	if !flags {
-		return nil
-	}
-	masked, changed := strings.Fields(assess.Mask(strings.Join(words, " "))), map[int]string{}
-	for i := 0; len(masked) == len(words) && i < len(words); i++ {
-		if masked[i] != assess.Mask(words[i]) {
-			changed[i] = masked[i]
+	const probe = "x"
+	for _, name := range names {
+		if name != "" && maskMember(name, probe) != probe {
+			return name
 		}
 	}
-	return changed
+	if isSecretGroup(above) || maskBetween(m.tool+" --value ", probe, "") != probe {
+		return "secret"
+	}
+	return own
+}
+
+// argv masks an array as the arguments of program, or as a whole command line.
+func (m *masker) argv(array json.RawMessage, program string) json.RawMessage {
+	if !bytes.HasPrefix(bytes.TrimSpace(array), []byte("[")) {
+		return array
+	}
+	oneWord := func(s string) string { return cmp.Or(strings.Join(strings.Fields(s), "_"), "_") }
+	var words []string
+	for _, element := range canon.Elements(array) {
+		words = append(words, oneWord(stringOf(element)))
+	}
+	line := strings.Join(words, " ")
+	if program != "" {
+		program = oneWord(program) + " "
+	}
+	masked := strings.Fields(maskBetween(program, line, ""))
+	if len(masked) != len(words) || slices.Equal(masked, words) {
+		return array
+	}
+	out := []byte{'['}
+	for i, element := range canon.Elements(array) {
+		if masked[i] != words[i] && masked[i] != assess.Mask(words[i]) {
+			element, m.changed = appendString(nil, masked[i]), true
+		}
+		out = append(append(out, element...), ',')
+	}
+	return closeWith(out, ']')
 }
 
 // stringOf returns a short JSON string's text, and "" for any other value.

@@ -67,7 +67,7 @@ type Note struct {
 // New returns what may be stored of an assessment.
 func New(a assess.Action, f assess.Facts, d assess.Decision, conversation string) Decision {
 	m := masker{variables: variables(a.Command)}
-	stored := Decision{Decision: m.decision(d), Conversation: assess.Mask(conversation)}
+	stored := Decision{Decision: m.decision(d, a.Command), Conversation: assess.Mask(conversation)}
 	stored.Lasting = lasting(d)
 	stored.Outward = fitting(outward(stored.Decision.Effects), outwardRoom)
 	if d.Verdict == assess.Allow {
@@ -109,12 +109,16 @@ func withoutContent(a assess.Action) (assess.Action, *Content) {
 
 // Mask returns d, the decision on a, with the secrets in its text masked.
 func Mask(a assess.Action, d assess.Decision) assess.Decision {
-	return (&masker{variables: variables(a.Command)}).decision(d)
+	return (&masker{variables: variables(a.Command)}).decision(d, a.Command)
 }
 
 // decision does not count as a change: a decision is no input to an assessment.
-func (m *masker) decision(d assess.Decision) assess.Decision {
+func (m *masker) decision(d assess.Decision, command string) assess.Decision {
 	defer func(changed bool) { m.changed = changed }(m.changed)
+	if len(d.Reasons)+len(d.Waived) > 0 {
+		m.quoted = quotedSecrets(command)
+		defer func() { m.quoted = nil }()
+	}
 	d.Reasons, d.Waived, d.AtStake = m.reasons(d.Reasons), m.reasons(d.Waived), m.items(d.AtStake)
 	d.Effects = slices.Clone(d.Effects)
 	for i := range d.Effects {

@@ -2,6 +2,7 @@ package detail
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -20,6 +21,8 @@ const maxArgument = 2048
 type masker struct {
 	dropContent bool              // replace tool arguments that look like a file's content
 	variables   *strings.Replacer // the action's secret variables, if it has any
+	quoted      *strings.Replacer // its other secrets, while a decision is masked
+	tool        string            // the name of the tool whose arguments are masked
 	changed     bool
 }
 
@@ -29,8 +32,10 @@ func (m *masker) text(fields ...*string) {
 			continue
 		}
 		masked := *s
-		if m.variables != nil {
-			masked = m.variables.Replace(masked)
+		for _, secrets := range [...]*strings.Replacer{m.variables, m.quoted} {
+			if secrets != nil {
+				masked = secrets.Replace(masked)
+			}
 		}
 		if masked = assess.Mask(masked); masked != *s || !utf8.ValidString(masked) { // JSON cannot keep other bytes
 			*s, m.changed = masked, true
@@ -48,6 +53,7 @@ func (m *masker) texts(list []string) []string {
 
 func (m *masker) action(a assess.Action) assess.Action {
 	m.text(&a.Cwd, &a.Command, &a.Path, &a.Content, &a.Server, &a.Tool, &a.Redefined, &a.SendsTo)
+	m.tool = a.Tool
 	a.Arguments, a.Signals = m.json(nil, "", a.Arguments), m.json(nil, "", a.Signals)
 	return a
 }
@@ -99,19 +105,20 @@ func (m *masker) json(out []byte, key string, raw json.RawMessage) []byte {
 		for name, member := range canon.Members(raw) {
 			masked := name
 			m.text(&masked)
-			if name == "value" {
-				name = valueKey(raw, key)
+			switch {
+			case isValueKey(name):
+				name = m.valueKey(raw, key, name)
+			case isSecretGroup(key) && !isNameKey(name):
+				name = "secret"
+			case name == "args":
+				member = m.argv(member, cmp.Or(stringOf(canon.Member(raw, "command")), stringOf(canon.Member(raw, "program"))))
 			}
 			out = append(m.json(append(appendString(out, masked), ':'), name, member), ',')
 		}
 		return closeWith(out, '}')
 	case value[0] == '[':
 		out = append(out, '[')
-		argv := maskArgv(value)
-		for i, element := range canon.Elements(raw) {
-			if masked, found := argv[i]; found {
-				element, m.changed = appendString(nil, masked), true
-			}
+		for _, element := range canon.Elements(m.argv(value, "")) {
 			out = append(m.json(out, key, element), ',')
 		}
 		return closeWith(out, ']')

@@ -46,14 +46,22 @@ func lastWord(name string) (rest, word string) {
 	return name[:i], name[i:end]
 }
 
-// is reports whether word is in a list separated by spaces, in any letter case.
+// is reports whether word is in a list of lower-case words separated by spaces, in any letter case.
 func is(word, list string) bool {
-	for item := range strings.SplitSeq(list, " ") {
-		if len(item) == len(word) && strings.EqualFold(item, word) {
+	if word == "" || len(word) > len(list) || strings.Contains(word, " ") {
+		return false
+	}
+	word = strings.ToLower(word)
+	for at := 0; ; at++ {
+		found := strings.Index(list[at:], word)
+		if found < 0 {
+			return false
+		}
+		at += found
+		if end := at + len(word); (at == 0 || list[at-1] == ' ') && (end == len(list) || list[end] == ' ') {
 			return true
 		}
 	}
-	return false
 }
 
 func hasSuffix(word, suffix string) bool {
@@ -66,108 +74,114 @@ func (s *scanner) named(start, end int) {
 	switch {
 	case strings.HasPrefix(rest, "://"):
 		s.urlPassword(end + len("://"))
-	case word[0] == '-' && (start == 0 || isBlank(s.text[start-1])) && !strings.HasPrefix(rest, "="):
-		s.flag(start, end)
 	case word == "Bearer" && strings.HasPrefix(rest, " "):
 		if to := s.run(end+1, dotted.has); to-end > shortestToken && strings.ContainsAny(s.text[end:to], "0123456789") {
 			s.value("token", end+1)
 		}
-	case word == "PASSWORD" || word == "BY" && hasSuffix(s.text[:start], "IDENTIFIED "):
-		if strings.HasPrefix(rest, " '") {
-			s.value("password", end+1)
-			return
+	case strings.HasPrefix(rest, " '") && (word == "PASSWORD" || is(word, "by") && hasSuffix(s.text[:start], "IDENTIFIED ")):
+		s.value("password", end+1)
+	case strings.HasPrefix(rest, ">") && strings.HasSuffix(s.text[:start], "<") && isLabel(word):
+		if to := s.run(end+1, func(c byte) bool { return c > ' ' && c != '<' && c != '"' }); strings.HasPrefix(s.text[to:], "</") {
+			s.add(kindOf(word), end+1, to)
 		}
-		s.pair(word, end)
 	default:
-		if flag := passwordFlag(word); flag != "" {
-			s.passwordFlag = flag
-		}
-		s.pair(word, end)
+		s.pair(start, end)
 	}
 }
 
-// passwordFlag returns the short flag that takes a program's password. One that
-// ends in a space takes the next word too.
-func passwordFlag(program string) string {
-	switch program {
-	case "mysql", "mysqldump", "mysqladmin", "mariadb", "mariadb-dump":
-		return "-p"
-	case "sshpass", "mongo", "mongosh", "mongodump", "mongorestore", "login":
-		return "-p "
-	case "redis-cli", "valkey-cli":
-		return "-a "
-	case "sqlcmd":
-		return "-P "
-	case "curl":
-		return "-u "
-	}
-	return ""
-}
-
-func (s *scanner) flag(start, end int) {
-	word := s.text[start:end]
-	next := s.run(end, isBlank)
-	separate := next > end && next < len(s.text) && s.text[next] != '-'
-	short, takesNext := strings.CutSuffix(s.passwordFlag, " ")
-	switch {
-	case short == "-u" && (word == "-u" || word == "--user") && separate:
-		from := s.run(next, func(c byte) bool { return c == '\'' || c == '"' && !s.json })
-		if colon := s.run(from, func(c byte) bool { return isWord(c) || c == '.' || c == '@' }); strings.HasPrefix(s.text[colon:], ":") {
-			s.value("password", colon+1)
-		}
-	case short != "" && short != "-u" && strings.HasPrefix(word, short):
-		if word == short && takesNext && separate {
-			s.value("password", next)
-		} else {
-			s.value("password", start+len(short))
-		}
-		s.passwordFlag = ""
-	case separate && strings.HasPrefix(word, "--") && NameLooksSecret(word) && !strings.HasPrefix(word, "--with-"):
-		s.value(kindOf(word), next)
-	}
-}
-
-// pair reads NAME=value, name: value and "name": "value".
-func (s *scanner) pair(name string, i int) {
-	text := s.text
-	nameEnd := i
-	i = s.run(i, func(c byte) bool { return c == '\\' })
-	if i < len(text) && (text[i] == '"' || text[i] == '\'') {
-		i++
+// pair reads NAME=value, name: value, "name": "value", 'name' => 'value' and ["name"] = "value".
+func (s *scanner) pair(start, end int) {
+	text, name := s.text, s.text[start:end]
+	i := s.run(end, func(c byte) bool { return c == '\\' })
+	if i < len(text) && isQuote(text[i]) {
+		i = s.run(i+1, func(c byte) bool { return c == ']' })
 	} else {
-		i = nameEnd
+		i = end
 	}
-	quotedName := i > nameEnd
+	quotedName := i > end
 	at := s.run(i, isBlank)
-	if at+1 >= len(text) || text[at] != '=' && text[at] != ':' || text[at+1] == text[at] || !NameLooksSecret(name) {
+	if at+1 >= len(text) || text[at] != '=' && text[at] != ':' || text[at+1] == text[at] {
 		return
 	}
-	from := s.run(at+1, isBlank)
+	after := at + 1
+	if operator := text[at : at+2]; operator == "=>" || operator == ":=" {
+		after++
+	}
+	from := s.run(after, isBlank)
 	if from == len(text) {
 		return
 	}
-	quoted := strings.IndexByte(`"'\`, text[from]) >= 0
+	if !isLabel(name) && !(s.secondLook && s.variables[name]) {
+		s.loosePair(start, end, from)
+		return
+	}
+	quoted := isQuote(text[from]) || text[from] == '\\'
 	switch {
-	case s.json && text[nameEnd] == '"':
+	case s.json && text[end] == '"':
 		if text[from] == '"' {
 			s.quoted(kindOf(name), from+1, `"`)
 		}
+	case hasSuffix(name, "cookie") && !quoted:
+		s.cookies(from)
 	case hasSuffix(name, "authorization") && !quoted:
-		if scheme := s.run(from, isAlnum); is(text[from:scheme], "bearer basic token bot apikey") {
+		if scheme := s.run(from, isAlnum); scheme < len(text) && isBlank(text[scheme]) && isNameLike(text[from:scheme]) {
 			from = s.run(scheme, isBlank)
 		}
 		s.value("token", from)
-	case quoted && (text[at] == ':' || at > i || from == at+1),
-		!quotedName && at == i && text[at] == '=' && from == at+1:
+	case quoted && (text[at] == ':' || at > i || from == after),
+		!quotedName && at == i && text[at] == '=' && from == after:
 		s.value(kindOf(name), from)
-	case !quotedName && (text[at] == ':' && from > at+1 || at > i):
+	case !quotedName && (text[at] == ':' || at > i):
 		// In a header, YAML or an INI file, but also in prose and code, where
 		// the next word is rarely anything but letters.
-		if strings.ContainsAny(text[from:s.run(from, isWord)], "0123456789") {
+		value := text[from:s.run(from, isUnquoted)]
+		if looksMadeUp(value) || from > after && strings.ContainsAny(text[from:s.run(from, isWord)], "0123456789") {
 			s.value(kindOf(name), from)
+		}
+		s.valueEnd = max(s.valueEnd, from+len(value)-maxLabel)
+	}
+}
+
+// loosePair reads the value, at from, of a name that does not always mean a secret.
+func (s *scanner) loosePair(start, end, from int) {
+	inQuery := start > 0 && (s.text[start-1] == '?' || s.text[start-1] == '&')
+	name := s.text[start:end]
+	if _, last := lastWord(name); !is(last, looseLabels) && !(inQuery && is(last, "key sig signature code session sid jwt")) {
+		return
+	}
+	if s.json && s.text[end] == '"' && s.text[from] != '"' {
+		return
+	}
+	if isQuote(s.text[from]) && (!s.json || s.text[end] == '"') {
+		from++
+	}
+	to := s.run(from, isUnquoted)
+	if looksMadeUp(s.text[from:to]) && !strings.HasPrefix(s.text[to:], "(") {
+		s.add(kindOf(name), from, to)
+	}
+	s.valueEnd = max(s.valueEnd, to-maxLabel)
+}
+
+// cookies reads a header's "a=1; b=2".
+func (s *scanner) cookies(from int) {
+	for {
+		name := s.run(from, func(c byte) bool { return isWord(c) || c == '.' })
+		if !strings.HasPrefix(s.text[name:], "=") {
+			s.value("secret", from)
+			return
+		}
+		end := s.run(name+1, isUnquoted)
+		if s.add("secret", name+1, end); !strings.HasPrefix(s.text[end:], ";") {
+			return
+		}
+		from = s.run(end+1, isBlank)
+		if next := s.run(from, func(c byte) bool { return isWord(c) || c == '.' }); !strings.HasPrefix(s.text[next:], "=") {
+			return
 		}
 	}
 }
+
+func isUnquoted(c byte) bool { return c > ' ' && strings.IndexByte("\"'`\\;&|<>(),", c) < 0 }
 
 func kindOf(name string) string {
 	switch _, last := lastWord(name); {
@@ -188,7 +202,7 @@ func (s *scanner) value(kind string, from int) {
 			return
 		}
 	}
-	end := s.run(from, func(c byte) bool { return c > ' ' && strings.IndexByte("\"'`\\;&|<>(),", c) < 0 })
+	end := s.run(from, isUnquoted)
 	if strings.HasPrefix(s.text[end:], "(") { // a call
 		s.valueEnd = end
 		return
@@ -205,11 +219,7 @@ func (s *scanner) quoted(kind string, from int, quote string) {
 			end++
 		}
 	}
-	// A mask hides text from the person who confirms it. A quote that turns out
-	// to close a string, or a substitution, must not hide a command.
-	value := s.text[from:end]
-	if !strings.HasPrefix(s.text[end:], quote) || strings.Contains(value, "$(") || strings.Contains(value, "`") ||
-		strings.HasPrefix(value, " ") || strings.Contains(value, " ") && strings.ContainsAny(value, ";&|") {
+	if !strings.HasPrefix(s.text[end:], quote) || mayHideCommand(s.text[from:end]) {
 		s.valueEnd = end
 		return
 	}
@@ -219,8 +229,11 @@ func (s *scanner) quoted(kind string, from int, quote string) {
 func (s *scanner) urlPassword(from int) {
 	end := s.run(from, func(c byte) bool { return c > ' ' && strings.IndexByte("/\"'`\\<>;|", c) < 0 })
 	authority := s.text[from:end]
-	if colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@'); colon >= 0 && colon < at {
+	switch colon, at := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@'); {
+	case colon >= 0 && colon < at:
 		s.add("password", from+colon+1, from+at)
+	case at >= shortestToken && looksMadeUp(authority[:at]): // a token in place of a user
+		s.add("token", from, from+at)
 	}
 }
 
@@ -228,10 +241,16 @@ func (s *scanner) urlPassword(from int) {
 func (s *scanner) add(kind string, start, end int) {
 	s.valueEnd = end
 	value := s.text[start:end]
-	if value == "" || strings.HasPrefix(s.text[start:], maskPrefix) || is(value, "true false null none nil yes no 0 1") ||
-		strings.IndexByte("{<", value[0]) >= 0 || strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "./") ||
-		value[0] == '$' && (len(value) == 1 || !isDigit(value[1]) || len(value) == 2) {
-		return
+	switch {
+	case value == "" || strings.HasPrefix(s.text[start:], maskPrefix) || is(value, "true false null none nil yes no 0 1 -"):
+	case value[0] == '<' || value[0] == '{' && !strings.Contains(value, `":`): // a placeholder
+	case strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "file://"):
+	case value[0] == '$' && (len(value) <= 2 || !isDigit(value[1])):
+		if s.variables == nil {
+			s.variables = map[string]bool{}
+		}
+		s.variables[strings.Trim(value, "${}")] = true
+	default:
+		s.found = append(s.found, Finding{Kind: kind, Start: start, End: end})
 	}
-	s.found = append(s.found, Finding{Kind: kind, Start: start, End: end})
 }

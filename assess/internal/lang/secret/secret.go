@@ -25,12 +25,27 @@ type Finding struct {
 // A mask is one plain word, so that a masked command still parses as it did.
 const maskPrefix = "MASKED_"
 
-// Find returns the secrets in text, in order and without overlap.
+// Find returns the secrets that their own look or their name gives away, in order
+// and without overlap.
 func Find(text string) []Finding {
 	s := scanner{text: text}
 	s.scan()
 	if len(s.found) > 0 && isJSON(text) {
 		s = scanner{text: text, json: true}
+		s.scan()
+	}
+	return merge(s.found)
+}
+
+// findAll adds to Find the secrets that only their place in a command gives away.
+func findAll(text string) []Finding {
+	s := scanner{text: text, json: isJSON(text)}
+	s.scan()
+	if strings.ContainsAny(text, " \t(") {
+		s.commands()
+	}
+	if len(s.variables) > 0 {
+		s.secondLook, s.valueEnd, s.tokenEnd = true, 0, 0
 		s.scan()
 	}
 	return merge(s.found)
@@ -42,7 +57,7 @@ func Mask(text string) string {
 	// Taking one secret out can give its neighbour a boundary, so look again.
 	const maxPasses = 8
 	for range maxPasses {
-		found := Find(text)
+		found := findAll(text)
 		if len(found) == 0 {
 			break
 		}
@@ -91,8 +106,12 @@ type scanner struct {
 	// valueEnd and tokenEnd are how far values and tokens have been read. No
 	// other starts before them, which keeps the scan linear.
 	valueEnd, tokenEnd int
-	// passwordFlag is the one-letter flag that gives the current program a password.
-	passwordFlag string
+	// variables holds those that stand where a secret does, as P in mysql -p$P.
+	// A second look masks what they are set to.
+	variables  map[string]bool
+	secondLook bool
+	// depth counts the quotes around the text.
+	depth int
 }
 
 func (s *scanner) scan() {
@@ -108,11 +127,6 @@ func (s *scanner) scan() {
 			i = end
 		case c == '\\' && (s.json || strings.HasPrefix(text[i:], `\n`)):
 			i = s.afterEscape(i)
-		case c == '\n' || c == ';' || c == '|':
-			if i == 0 || text[i-1] != '\\' {
-				s.passwordFlag = ""
-			}
-			i++
 		default:
 			i++
 		}

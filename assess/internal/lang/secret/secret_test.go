@@ -2,6 +2,7 @@ package secret
 
 import (
 	"encoding/json"
+	"os"
 	"strings"
 	"testing"
 )
@@ -90,6 +91,10 @@ func FuzzMask(f *testing.F) {
 	for _, c := range masks {
 		f.Add(c.text)
 	}
+	masked, unchanged := places(f)
+	for _, text := range append(masked, unchanged...) {
+		f.Add(strings.ReplaceAll(text, "SECRET", "hunter22"))
+	}
 	f.Fuzz(func(t *testing.T, text string) {
 		wrapped, _ := json.Marshal(map[string][]string{text: {text, text}})
 		for _, text := range []string{text, string(wrapped)} {
@@ -104,18 +109,59 @@ func FuzzMask(f *testing.F) {
 	})
 }
 
-func BenchmarkFind(b *testing.B) {
+func BenchmarkMask(b *testing.B) {
 	for name, text := range map[string]string{
 		"command": `cd /home/dev/project && python -m pytest tests/test_models.py -k "not slow" 2>&1 | tail -20`,
 		"names":   strings.Repeat("token='", 1<<17),
 		"headers": strings.Repeat("-----BEGIN PRIVATE KEY----- (", 1<<15),
+		"words":   strings.Repeat("set password mysql -x (a ", 1<<15),
+		"pairs":   strings.Repeat("pass:token:", 1<<16),
 		"prefix":  strings.Repeat("sk-eyJ-", 1<<17),
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				Find(text)
+				Mask(text)
 			}
 		})
+	}
+}
+
+// places reads the two parts of testdata/places.txt.
+func places(t testing.TB) (masked, unchanged []string) {
+	data, err := os.ReadFile("testdata/places.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	parts := strings.Split(strings.ReplaceAll(string(data), "\r", ""), "\n== ")
+	texts := func(part string) []string {
+		lines := strings.Split(strings.ReplaceAll(strings.TrimSpace(part), "\n\t", "\x00"), "\n")[1:]
+		for i := range lines {
+			lines[i] = strings.ReplaceAll(lines[i], "\x00", "\n")
+		}
+		return lines
+	}
+	return texts(parts[1]), texts(parts[2])
+}
+
+func TestASecretIsKnownByItsPlace(t *testing.T) {
+	masked, _ := places(t)
+	for _, form := range masked {
+		for _, password := range []string{"hunter22", "Zk8qLw2xRv9TnB4y", "tr0ub4dor-and_3"} {
+			got := Mask(strings.ReplaceAll(form, "SECRET", password))
+			if strings.Contains(got, password) || got[0] != form[0] {
+				t.Errorf("%s\n\tbecame %s", form, got)
+				break
+			}
+		}
+	}
+}
+
+func TestOrdinaryArgumentsStay(t *testing.T) {
+	_, unchanged := places(t)
+	for _, text := range unchanged {
+		if got := Mask(text); got != text {
+			t.Errorf("%s\n\tbecame %s", text, got)
+		}
 	}
 }
