@@ -74,7 +74,7 @@ func (p purpose) storesSecret() bool { return p.secret && p.stores && !p.names }
 func (p *purpose) hear(w word, first bool) {
 	before := *p
 	name := w.text
-	if first { // a program's folder and a function's object say nothing
+	if first && !w.quoted { // a program's folder and a function's object say nothing
 		name = name[strings.LastIndexAny(name, "/.:")+1:]
 	}
 	isSetting := p.sets && !strings.Contains(name, "/") // pypi-token.pypi
@@ -147,6 +147,8 @@ func followsLabel(label, value word, sets, isLast bool) bool {
 	}
 	switch {
 	case is(label.text, "secret credential credentials"): // kubectl create secret NAME
+		return false
+	case !sets && label.quoted && hasSuffix(label.text, "auth"): // a list of modules
 		return false
 	case sets && (value.quoted || isLast && !isPlainWord(label.text)):
 		return !is(value.text, "production preview development staging")
