@@ -134,7 +134,8 @@ func (f *proxyFlags) headers() (http.Header, error) {
 	}
 	for _, pair := range f.headerEnv {
 		header, variable, _ := strings.Cut(pair, "=")
-		if header == "" || variable == "" || strings.ContainsFunc(header, func(r rune) bool { return r <= ' ' || r == ':' || r > '~' }) {
+		badName := header == "" || strings.ContainsFunc(header, func(r rune) bool { return r <= ' ' || r == ':' || r > '~' })
+		if badName || variable == "" {
 			return nil, usagef("--header-env takes HEADER=VARIABLE, such as X-Api-Key=MY_API_KEY")
 		}
 		if err := add(header, "", variable); err != nil {

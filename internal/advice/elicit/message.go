@@ -10,7 +10,7 @@ import (
 	"github.com/interlock/interlock/internal/text/display"
 )
 
-// shownRunes bounds the action's text in a question. A cut is said to be one.
+// shownRunes bounds the action's text in a question. If it is cut, the question says so.
 const shownRunes = 2000
 
 // Message is the question for a person: what would run, and what is at stake.

@@ -66,7 +66,8 @@ func batchSize(size int, questions []Question) int {
 		for _, o := range q.Options {
 			size += len(o.Label) + len(o.Description)
 		}
-		if i > 0 && (i == maxQuestions || options > maxOptions || size > maxBytes) {
+		full := i == maxQuestions || options > maxOptions || size > maxBytes
+		if full && i > 0 {
 			return i
 		}
 	}

@@ -43,7 +43,8 @@ func (s *Set) jev() (*client, error) {
 func (s *Set) typeSafe() (*client, error) {
 	key := cmp.Or(s.env("TYPESAFE_API_KEY"), s.env("JEV_API_KEY"), s.keyFile("typesafe"), s.keyFile("jev"))
 	base := cmp.Or(s.env("JEV_BASE_URL"), s.env("TYPESAFE_BASE_URL"))
-	if other := s.env("OPENROUTER_API_KEY"); key == "" && other != "" && (base == "" || strings.Contains(base, "openrouter")) {
+	mayBeOpenRouter := base == "" || strings.Contains(base, "openrouter")
+	if other := s.env("OPENROUTER_API_KEY"); key == "" && other != "" && mayBeOpenRouter {
 		key, base = other, cmp.Or(base, openRouterURL)
 	}
 	if key == "" {

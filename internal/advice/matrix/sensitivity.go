@@ -180,7 +180,8 @@ func (g *grid) appendScoreFlips(flips []ScoreFlip, i int) []ScoreFlip {
 	for j, c := range g.Criteria {
 		level := g.score[i][j] + gap/g.weight[j]
 		// No score lies past the end of the scale, on whichever side rounding puts it.
-		if rises && level >= MaxScore-scoreEpsilon || !rises && level <= scoreEpsilon {
+		pastTop, pastBottom := level >= MaxScore-scoreEpsilon, level <= scoreEpsilon
+		if rises && pastTop || !rises && pastBottom {
 			continue
 		}
 		direction := "below"

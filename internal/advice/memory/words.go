@@ -76,7 +76,9 @@ func words(text string, forIndex bool) []string {
 // invisible characters that can sit inside a word.
 func fold(text string) string {
 	bare := strings.Map(func(r rune) rune {
-		if r >= 0x300 && r <= 0x36f || r != '\u200b' && unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+		accent := r >= 0x300 && r <= 0x36f
+		invisible := r != '\u200b' && unicode.In(r, unicode.Cf, unicode.Variation_Selector) // U+200B parts words
+		if accent || invisible {
 			return -1
 		}
 		return r

@@ -64,7 +64,9 @@ func (c *catalog) entries(config *configured, seen []SeenTool, offered []string)
 	}
 	for i := range all {
 		all[i].Availability, all[i].Reason = config.availability(all[i], offered)
-		if i < len(c.Tools) && all[i].Source == fromUser && c.Tools[i].Servers == nil && all[i].Servers == nil && !all[i].Builtin && offered == nil {
+		usersOwn := i < len(c.Tools) && all[i].Source == fromUser && !all[i].Builtin
+		noServer := usersOwn && c.Tools[i].Servers == nil && all[i].Servers == nil
+		if noServer && offered == nil {
 			all[i].Availability, all[i].Reason = Unverified, "your catalog names no server for it"
 		}
 	}

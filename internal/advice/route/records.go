@@ -91,7 +91,8 @@ func usesSince(tx *store.Tx, task store.Task) (uses []use, gap string, err error
 			return err
 		}
 		a := d.Action
-		if a.Server == tool.ServerName || a.Cwd != "" && task.Project != "" && !within(task.Project, a.Cwd) {
+		otherProject := a.Cwd != "" && task.Project != "" && !within(task.Project, a.Cwd)
+		if a.Server == tool.ServerName || otherProject {
 			return nil
 		}
 		ran, err := released(tx, row)

@@ -107,7 +107,8 @@ func (w *skillWalk) walk(dir string, depth int) {
 	}
 	for _, child := range children {
 		path := filepath.Join(dir, child.Name())
-		if info, err := os.Stat(path); err == nil && info.IsDir() && child.Name() != ".git" && child.Name() != "node_modules" {
+		holdsNoSkills := child.Name() == ".git" || child.Name() == "node_modules"
+		if info, err := os.Stat(path); err == nil && info.IsDir() && !holdsNoSkills {
 			w.walk(path, depth+1)
 		} else if depth > 0 && strings.EqualFold(child.Name(), skillFile) {
 			w.skip(dir, path, errors.New("the file must be named "+skillFile+", in capitals"))

@@ -117,7 +117,8 @@ func trim(s *jsonschema.Schema, isInput, optional bool) {
 	if s.AdditionalProperties != nil && s.AdditionalProperties.Not != nil {
 		s.AdditionalProperties = nil
 	}
-	if i := slices.Index(s.Types, "null"); i >= 0 && (isInput || optional || len(s.Types) == 1) {
+	needsNoNull := isInput || optional || len(s.Types) == 1
+	if i := slices.Index(s.Types, "null"); i >= 0 && needsNoNull {
 		s.Types = slices.Delete(s.Types, i, i+1)
 	}
 	switch len(s.Types) {

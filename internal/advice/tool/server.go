@@ -17,7 +17,7 @@ import (
 	"github.com/interlock/interlock/internal/version"
 )
 
-// Options say where a server stands.
+// Options configure a server.
 type Options struct {
 	Gate *gate.Gate
 	// Cwd is the folder that the server started in; "" if callers are on another machine.
@@ -102,7 +102,7 @@ func (g *gated) serve(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallT
 	if err != nil {
 		return nil, err
 	}
-	// A mere question about an action is no reason to interrupt a person.
+	// assess runs nothing, so the person is asked only when the agent tries to confirm.
 	mayAsk := g.run != nil || call.confirm != nil && call.confirm.Mode == gate.ModeExecute
 	result, question, err := submit(ctx, g.opts.Gate, req, request, mayAsk)
 	if question != nil || err != nil {
@@ -197,7 +197,7 @@ func JSON(v any) (string, error) {
 	e.SetEscapeHTML(false)
 	e.SetIndent("", "  ")
 	err := e.Encode(v)
-	// Text that v quotes must not pass for the marker.
+	// A command that holds the words of payloadMarker would make clients cut the reply there.
 	text := strings.ReplaceAll(b.String(), payloadMarker, payloadMarker[:len(payloadMarker)-1]+`\u003a`)
 	return strings.TrimSuffix(text, "\n"), err
 }

@@ -2,7 +2,8 @@
 // transports over which they and every other tool of ours are offered.
 //
 // The text of the four tools' replies follows decision-assistant, so that its
-// clients work unchanged; all that interlock adds is in structured content.
+// clients work unchanged; all that interlock adds is in structured content,
+// or in a second part of the text.
 // No input ends a session: a line that is malformed, too long or too deep gets
 // an error, and the next is read (TestBadLinesAreAnswered).
 package mcp

@@ -186,7 +186,7 @@ func (p *pipe) pump(ctx context.Context) error {
 	}
 }
 
-// greet sends the handshake if call needs one, and reports whether that is now behind us.
+// greet sends initialize for a client that skipped it. It reports whether later calls need no handshake.
 func (p *pipe) greet(call *jsonrpc.Request) bool {
 	switch call.Method {
 	case "initialize":

@@ -55,7 +55,7 @@ func (s *session) call(r *request, t *turn) {
 		s.release(r, m, t, state, result)
 	default:
 		s.answer(r, toolError(r, p.stopped(req, result)))
-		// r is closed now, so its fields no longer change.
+		// r has been answered, so r.cancelled can be read without the lock.
 		if r.cancelled && result.Receipt != nil {
 			if err := p.Gate.Withdraw(ctx, result.Receipt.ID); err != nil {
 				p.logf("could not withdraw the request of a cancelled call: %v", err)
@@ -69,7 +69,8 @@ func (s *session) call(r *request, t *turn) {
 func (s *session) describe(r *request, t *turn, state *round) (gate.Request, error) {
 	p, name := s.proxy, text(r.param("name"))
 	redefined, err := s.definition(r, name, t)
-	// A later round must be the same action as the first, whose approval moved the pin.
+	// A stateless call comes again for each answer that the server wants, and must be judged
+	// as the same action each time, though confirming it the first time made the change the new pin.
 	state.Redefined = cmp.Or(redefined, state.Redefined)
 	req := gate.Request{Door: gate.DoorProxy, OverHTTP: s.overHTTP, Definition: r.definition, Action: assess.Action{
 		Kind: assess.KindTool, Cwd: p.Cwd, Server: p.Name, Tool: name, SendsTo: p.SendsTo, Elsewhere: p.Elsewhere,
@@ -95,7 +96,8 @@ func (s *session) describe(r *request, t *turn, state *round) (gate.Request, err
 	return req, err
 }
 
-// release forwards m, the call r without any state of ours, in its turn.
+// release forwards a call once the messages that came before it have gone.
+// m is r with the proxy's own requestState taken out.
 func (s *session) release(r *request, m *message, t *turn, state round, result gate.Result) {
 	p := s.proxy
 	state.Entries = append(state.Entries, result.Entry)

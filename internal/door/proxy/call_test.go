@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 )
 
@@ -167,7 +168,7 @@ func TestStatelessConfirmation(t *testing.T) {
 	r.server.hearExactly(withParam(withParam(risky, "requestState", `"theirs\u0021"`), "inputResponses", `{"q":1}`))
 
 	// Neither state works twice, even while the call is still running.
-	ask(string(with([]byte(continued), "id", []byte("2"))))
+	ask(string(canon.With([]byte(continued), "id", []byte("2"))))
 	r.server.answer(risky, `{"content":[]}`)
 	r.client.hear(`"content"`)
 	ask(confirmed)

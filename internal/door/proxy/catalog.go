@@ -101,7 +101,7 @@ func (s *session) learn(result json.RawMessage, take func(context.Context, []jso
 	if len(shown) == listed {
 		return nil, nil
 	}
-	return with(result, "tools", array(shown)), nil
+	return canon.With(result, "tools", array(shown)), nil
 }
 
 // listed takes the response to a client's tools/list, and returns what the client is to see.
@@ -119,7 +119,7 @@ func (s *session) listed(r *request, m *message) []byte {
 	if filtered == nil {
 		return m.raw
 	}
-	return with(m.raw, "result", filtered)
+	return canon.With(m.raw, "result", filtered)
 }
 
 // definition finds the tool that r calls, and says how it differs from its pin.
@@ -153,16 +153,16 @@ func (s *session) refresh(r *request) {
 	within(listWait, done)
 }
 
-// list asks for every page of tools, as r's client would. It reports false after
-// a failure that may be r's own, so that the next call should ask again.
+// list asks for every page of tools, as r's client would. It reports false if the
+// server refused, perhaps only because of r's headers or version; the next call then asks again.
 func (s *session) list(r *request) (settled bool) {
 	params := []byte("{}")
 	if r.meta(metaVersion) != nil {
 		var meta []byte
 		for _, key := range []string{metaVersion, metaClientInfo, metaCapabilities} {
-			meta = with(meta, key, r.meta(key))
+			meta = canon.With(meta, key, r.meta(key))
 		}
-		params = with(params, "_meta", meta)
+		params = canon.With(params, "_meta", meta)
 	}
 	for range maxPages {
 		m := s.ask(newMessage(s.proxy.newID(), methodList, params), r.header)
@@ -173,7 +173,7 @@ func (s *session) list(r *request) (settled bool) {
 		if _, err := s.learn(m.result, s.catalog.Note); err != nil || text(cursor) == "" {
 			break
 		}
-		params = with(params, "cursor", cursor)
+		params = canon.With(params, "cursor", cursor)
 	}
 	return true
 }

@@ -70,6 +70,12 @@ func (h *Handler) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	}
 }
 
+// beginsSession reports whether f is the handshake of a protocol version that has sessions.
+func beginsSession(f frame, req *http.Request) bool {
+	handshake := !f.batch && f.messages[0].isRequest() && f.messages[0].method == methodInitialize
+	return handshake && req.Header.Get(headerVersion) < statelessVersion
+}
+
 // listen serves a GET: the stream that Last-Event-ID names, or else the one for
 // messages that belong to no request.
 func listen(w http.ResponseWriter, req *http.Request, s *httpSession) {
@@ -106,7 +112,7 @@ func (h *Handler) post(w http.ResponseWriter, req *http.Request, s *httpSession)
 	case s != nil:
 		defer out.close()
 		s.exchange(f, out, r)
-	case m.method == methodInitialize && m.isRequest() && !f.batch && req.Header.Get(headerVersion) < statelessVersion:
+	case beginsSession(f, req):
 		s, err := h.begin()
 		if err != nil {
 			h.proxy.logf("%v", err)
@@ -175,7 +181,7 @@ func (s *session) exchange(f frame, out *stream, r *responder) (last []byte, com
 	}
 	go carry(&turn{})
 	if last, complete = r.run(out, -1, nil); !complete {
-		// A call that has not left yet should not run for a client that has.
+		// If the client hangs up, a call that has not been forwarded yet should not run.
 		s.failAll(errHungUp, func(r *request) bool { return r.out == out && !r.forwarded })
 	}
 	return last, complete

@@ -147,7 +147,7 @@ func call(id int, tool, job string) string {
 }
 
 func withParam(line, key, value string) string {
-	return string(with([]byte(line), "params", with([]byte(at(line, "params")), key, []byte(value))))
+	return string(canon.With([]byte(line), "params", canon.With([]byte(at(line, "params")), key, []byte(value))))
 }
 
 // stateless makes a request one of the version that has no handshake.

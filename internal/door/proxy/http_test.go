@@ -13,6 +13,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 )
 
@@ -165,7 +166,7 @@ func TestStatelessCallersShareOneServer(t *testing.T) {
 	// Both callers use the same id and progress token.
 	body := func(job string) string {
 		line := stateless(call(1, "run", job), "{}")
-		return withParam(line, "_meta", string(with([]byte(at(line, "params", "_meta")), "progressToken", []byte(`"p"`))))
+		return withParam(line, "_meta", string(canon.With([]byte(at(line, "params", "_meta")), "progressToken", []byte(`"p"`))))
 	}
 	first := r.post(address, body("a"), "Mcp-Param-Job: a")
 	server := r.accept()

@@ -125,7 +125,8 @@ func (s *session) claim(id json.RawMessage) *request {
 	if r == nil {
 		// A JavaScript server rounds an id past 2^53.
 		for _, other := range s.open {
-			if other.forwarded && sameDouble(other.id, id) && (r == nil || other.order < r.order) {
+			oldest := r == nil || other.order < r.order
+			if oldest && other.forwarded && sameDouble(other.id, id) {
 				r = other
 			}
 		}
@@ -160,11 +161,14 @@ func (s *session) event(m *message, via *request) *request {
 			}
 		}
 	}
-	if via != nil || s.proxy.URL != nil || !m.isRequest() && m.method != "notifications/message" {
+	// A request or a log line from a server on stdio is taken to belong to the newest open request.
+	partOfARequest := m.isRequest() || m.method == "notifications/message"
+	if via != nil || s.proxy.URL != nil || !partOfARequest {
 		return via
 	}
 	for _, r := range s.open {
-		if r.forwarded && r.out != nil && !r.cancelled && (via == nil || r.order > via.order) {
+		clientWaits := r.forwarded && r.out != nil && !r.cancelled
+		if clientWaits && (via == nil || r.order > via.order) {
 			via = r
 		}
 	}

@@ -63,7 +63,7 @@ func (m *message) meta(key string) json.RawMessage { return canon.Member(m.param
 // withParams returns a copy of m that has other parameters.
 func (m *message) withParams(params []byte) *message {
 	c := *m
-	c.raw, c.params = with(m.raw, "params", params), params
+	c.raw, c.params = canon.With(m.raw, "params", params), params
 	return &c
 }
 
@@ -206,36 +206,13 @@ func sameDouble(a, b json.RawMessage) bool {
 	return errX == nil && errY == nil && x == y
 }
 
-// with returns a copy of object in which key has the given value, or is absent
-// if that is nil. The other values keep their bytes and their order.
-func with(object []byte, key string, value []byte) []byte {
-	out := append(make([]byte, 0, len(object)+len(key)+len(value)+8), '{')
-	add := func(k string, v []byte) {
-		if v == nil {
-			return
-		}
-		if len(out) > 1 {
-			out = append(out, ',')
-		}
-		out = append(append(append(out, quote(k)...), ':'), v...)
-	}
-	for k, v := range canon.Members(object) {
-		if k == key {
-			v, value = value, nil
-		}
-		add(k, v)
-	}
-	add(key, value)
-	return append(out, '}')
-}
-
 func array(elements [][]byte) []byte {
 	return append(append([]byte{'['}, bytes.Join(elements, []byte{','})...), ']')
 }
 
 // newMessage makes a request of the proxy's own, or a notification if id is nil.
 func newMessage(id json.RawMessage, method string, params []byte) *message {
-	raw := with(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%s,"params":%s}`, quote(method), params), "id", id)
+	raw := canon.With(fmt.Appendf(nil, `{"jsonrpc":"2.0","method":%s,"params":%s}`, quote(method), params), "id", id)
 	return &message{raw: raw, id: id, method: method, params: params}
 }
 

@@ -27,7 +27,7 @@ func (p *Proxy) patience(method string) time.Duration {
 	return p.Timeout
 }
 
-// armLocked starts r's time over.
+// armLocked restarts r's timeout. The caller holds s.mu.
 func (s *session) armLocked(r *request) {
 	switch d := s.proxy.patience(r.method); {
 	case d == 0:

@@ -11,6 +11,9 @@
 //   - A call that waits for a person holds up nothing else (TestElicitation).
 //   - The server's processes end when the proxy does (TestNoChildOutlivesTheProxy).
 //
+// A stateless client is one of protocol 2026-07-28 or later: it has no handshake, and to
+// answer a question it sends its call again. A tool's pin is the definition first seen.
+//
 // A [session] joins one client to one connection to the server. Clients come in
 // through [Proxy.ServeStdio] or a [Handler]; the server is a [child] or a [remote].
 package proxy

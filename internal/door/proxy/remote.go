@@ -32,7 +32,9 @@ func newHTTPClient() *http.Client {
 	transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 256
 	return &http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		// The headers are credentials for one origin.
-		if first := via[0]; len(via) > 3 || next.Method != first.Method || next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host {
+		first := via[0]
+		sameOrigin := next.URL.Scheme == first.URL.Scheme && next.URL.Host == first.URL.Host
+		if !sameOrigin || next.Method != first.Method || len(via) > 3 {
 			return http.ErrUseLastResponse
 		}
 		return nil
@@ -146,7 +148,8 @@ func (u *remote) exchange(ctx context.Context, f frame, rs []*request) error {
 		u.s.fromServer(data, r)
 	}
 	err = readResponse(resp, &events, relay)
-	for tries := 0; events.lastID != "" && tries < maxResumes && slices.ContainsFunc(rs, (*request).isOpen) && sleep(ctx, cmp.Or(events.retry, defaultRetry)); tries++ {
+	worthResuming := func() bool { return events.lastID != "" && slices.ContainsFunc(rs, (*request).isOpen) }
+	for tries := 0; tries < maxResumes && worthResuming() && sleep(ctx, cmp.Or(events.retry, defaultRetry)); tries++ {
 		before := events.lastID
 		if _, err = u.stream(ctx, &events, relay); events.lastID != before {
 			tries = 0
@@ -270,9 +273,11 @@ func (u *remote) rejected(resp *http.Response, r *request) error {
 	case status < http.StatusBadRequest:
 		return fmt.Errorf("the server answered HTTP %s, and redirects are followed only within one origin; give --url the final address", resp.Status)
 	}
-	if f, malformed := parseServer(body); r != nil && malformed == nil && !f.batch && f.messages[0].failure != nil {
+	f, malformed := parseServer(body)
+	oneError := malformed == nil && !f.batch && f.messages[0].failure != nil
+	if oneError && r != nil {
 		if idKey(f.messages[0].id) != r.key {
-			body = with(body, "id", r.id)
+			body = canon.With(body, "id", r.id)
 		}
 		u.s.fromServer(body, r)
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/advice/stop"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/receipt"
 )
 
@@ -17,7 +18,7 @@ func toolError(r *request, reason string) []byte {
 	}
 	result := fmt.Appendf(nil, `{"content":[{"type":"text","text":%s}],"isError":true}`, quote("interlock: "+reason))
 	if r.stateless() {
-		result = with(result, "resultType", quote("complete"))
+		result = canon.With(result, "resultType", quote("complete"))
 	}
 	return resultResponse(r.id, result)
 }

@@ -39,11 +39,12 @@ func (r *responder) run(s *stream, after int, ended <-chan struct{}) (last []byt
 	defer tick.Stop()
 	for r.req.Context().Err() == nil {
 		data, number, more := s.next(reader)
+		onlyMessage := data != nil && !more && !r.streaming
 		switch status := r.status(data); {
 		case data == nil && !more:
 			r.write("", nil, "")
 			return nil, false
-		case data != nil && !more && !r.streaming && (status != http.StatusOK || !takesEvents(r.req)):
+		case onlyMessage && (status != http.StatusOK || !takesEvents(r.req)):
 			writeJSON(r.w, status, data)
 			return data, true
 		case data != nil:

@@ -48,7 +48,7 @@ func (p *Proxy) resume(m *message) (_ *message, state round, answer *gate.Answer
 		answer = &gate.Answer{State: state.Ask, Yes: elicit.Answer(canon.Member(responses, elicit.Key)) == elicit.Yes}
 		responses = state.Responses
 	}
-	params := with(with(m.params, "requestState", state.State), "inputResponses", responses)
+	params := canon.With(canon.With(m.params, "requestState", state.State), "inputResponses", responses)
 	state.Ask, state.State, state.Responses = "", nil, nil
 	return m.withParams(params), state, answer
 }
@@ -67,5 +67,5 @@ func (p *Proxy) askInResult(r *request, m *message, state round, result gate.Res
 // confirmed call can come back without being confirmed again.
 func (p *Proxy) continueLater(response *message, state round) []byte {
 	state.State = canon.Member(response.result, "requestState")
-	return with(response.raw, "result", with(response.result, "requestState", p.token(state)))
+	return canon.With(response.raw, "result", canon.With(response.result, "requestState", p.token(state)))
 }

@@ -95,7 +95,8 @@ func resemblesCall(method string) bool {
 func (r *refusal) response(data []byte) []byte {
 	one := func(data []byte) []byte {
 		id, method := canon.Member(data, "id"), canon.Member(data, "method")
-		if r.code != codeParse && (method != nil && id == nil || isResponse(data)) {
+		isNotification := method != nil && id == nil
+		if r.code != codeParse && (isNotification || isResponse(data)) {
 			return nil
 		}
 		if !validID(id) || !json.Valid(id) {

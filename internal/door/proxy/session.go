@@ -224,8 +224,11 @@ func (s *session) removeLocked(r *request) bool {
 // server is to see the frame.
 func (s *session) notice(f frame) (forward bool) {
 	for _, m := range f.messages {
-		mine := m.method == "" && s.answered(m) || m.method == methodCancelled && s.cancel(m)
-		forward = forward || !mine
+		answersUs := m.method == "" && s.answered(m)
+		cancelledHere := m.method == methodCancelled && s.cancel(m)
+		if !answersUs && !cancelledHere {
+			forward = true
+		}
 	}
 	return forward
 }

@@ -50,9 +50,9 @@ func (l lane) send(f frame, rs []*request) error {
 	}
 	m := f.messages[0]
 	if m.meta("progressToken") != nil {
-		m = m.withParams(with(m.params, "_meta", with(m.param("_meta"), "progressToken", number)))
+		m = m.withParams(canon.With(m.params, "_meta", canon.With(m.param("_meta"), "progressToken", number)))
 	}
-	return child.send(frame{raw: with(m.raw, "id", number)}, nil)
+	return child.send(frame{raw: canon.With(m.raw, "id", number)}, nil)
 }
 
 func (h *shared) enter(t ticket) (_ *child, number json.RawMessage, err error) {
@@ -152,18 +152,18 @@ func restore(m *message, r *request) *message {
 	if m.method == "" {
 		c := *m
 		if meta := canon.Member(m.result, "_meta"); r.method == methodListen && canon.Member(meta, metaSubscription) != nil {
-			c.raw = with(c.raw, "result", with(m.result, "_meta", with(meta, metaSubscription, r.id)))
+			c.raw = canon.With(c.raw, "result", canon.With(m.result, "_meta", canon.With(meta, metaSubscription, r.id)))
 		}
-		c.raw, c.id = with(c.raw, "id", r.id), r.id
+		c.raw, c.id = canon.With(c.raw, "id", r.id), r.id
 		return &c
 	}
 	switch {
 	case m.meta(metaSubscription) != nil:
-		return m.withParams(with(m.params, "_meta", with(m.param("_meta"), metaSubscription, r.id)))
+		return m.withParams(canon.With(m.params, "_meta", canon.With(m.param("_meta"), metaSubscription, r.id)))
 	case m.param("progressToken") != nil:
-		return m.withParams(with(m.params, "progressToken", r.meta("progressToken")))
+		return m.withParams(canon.With(m.params, "progressToken", r.meta("progressToken")))
 	case m.param("requestId") != nil:
-		return m.withParams(with(m.params, "requestId", r.id))
+		return m.withParams(canon.With(m.params, "requestId", r.id))
 	}
 	return m
 }

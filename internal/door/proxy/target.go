@@ -16,7 +16,9 @@ func DefaultName(command []string) string {
 	launchers := strings.Fields("npx bunx pnpx uvx pipx npm pnpm yarn bun deno node tsx uv python py go java dotnet docker podman env cmd sh bash run exec dlx x tool /c")
 	takesValue := strings.Fields("-e --env --env-file -v --volume --mount --name --network -u --user -w --directory --project --from --with --python")
 	for i, word := range command {
-		if strings.HasPrefix(word, "-") || strings.Contains(word, "=") || word == "/c" || i > 0 && slices.Contains(takesValue, command[i-1]) {
+		isOption := strings.HasPrefix(word, "-") || strings.Contains(word, "=") || word == "/c"
+		isValue := i > 0 && slices.Contains(takesValue, command[i-1])
+		if isOption || isValue {
 			continue
 		}
 		if name := meaningfulPart(word); name != "" && !slices.Contains(launchers, strings.TrimRight(name, "0123456789.")) {

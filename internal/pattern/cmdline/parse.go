@@ -111,7 +111,8 @@ func (s Syntax) takesValue(name string) bool {
 // that is not listed, the word after it may be its value or the command.
 func (s Syntax) Readings(args []string) []Line {
 	line := s.Parse(args)
-	if s.StopAt > 0 && len(line.Operands) > s.StopAt && line.Operands[0] > 0 && line.Dashes < 0 {
+	wrapsCommand := s.StopAt > 0 && len(line.Operands) > s.StopAt
+	if wrapsCommand && line.Operands[0] > 0 && line.Dashes < 0 {
 		last := args[line.Operands[0]-1]
 		if strings.HasPrefix(last, "--") && !strings.Contains(last, "=") && !s.takesValue(last) {
 			s.Values += " " + last

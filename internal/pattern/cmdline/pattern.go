@@ -86,10 +86,13 @@ func hasAnyFlag(alternatives string, args []string) bool {
 				continue
 			}
 			value, attached, found := flagIn(name, arg, valued)
-			if found && valued && !attached && i+1 < len(args) {
+			if !found {
+				continue
+			}
+			if valued && !attached && i+1 < len(args) {
 				value = args[i+1]
 			}
-			if found && (valued && Wildcard(want, value) || !valued && !switchedOff(value)) {
+			if valued && Wildcard(want, value) || !valued && !switchedOff(value) {
 				return true
 			}
 		}

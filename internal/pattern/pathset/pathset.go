@@ -50,8 +50,8 @@ type Set struct{ patterns []pattern }
 
 // Valid reports whether text is a well-formed pattern.
 func Valid(text string) bool {
-	return strings.Trim(text, "! ") != "" && strings.Count(text, "**") <= 3 && strings.Count(text, "{") <= 4 &&
-		doublestar.ValidatePattern(text)
+	quickToMatch := strings.Count(text, "**") <= 3 && strings.Count(text, "{") <= 4
+	return strings.Trim(text, "! ") != "" && quickToMatch && doublestar.ValidatePattern(text)
 }
 
 // New compiles patterns.
@@ -95,7 +95,10 @@ func (s *Set) Holds(t Target, at Place) bool {
 	held := false
 	for i := range s.patterns {
 		p := &s.patterns[i]
-		if held != p.negated || !t.Glob && !t.Tree && !strings.Contains(t.Path, p.literal) {
+		if wouldChangeNothing := held != p.negated; wouldChangeNothing {
+			continue
+		}
+		if onePath := !t.Glob && !t.Tree; onePath && !strings.Contains(t.Path, p.literal) {
 			continue
 		}
 		one := t
@@ -210,8 +213,11 @@ func split(parts []string, path string) []string {
 
 // IsAbs reports whether path starts at the root or at a drive letter.
 func IsAbs(path string) bool {
-	return strings.HasPrefix(path, "/") || len(path) >= 2 && path[1] == ':' && (len(path) == 2 || path[2] == '/') &&
-		'a' <= path[0]|0x20 && path[0]|0x20 <= 'z'
+	if strings.HasPrefix(path, "/") {
+		return true
+	}
+	drive, _, _ := strings.Cut(path, "/")
+	return len(drive) == 2 && drive[1] == ':' && 'a' <= drive[0]|0x20 && drive[0]|0x20 <= 'z'
 }
 
 // FromHome reports whether path starts with the "~" that stands for the home folder.

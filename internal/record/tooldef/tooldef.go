@@ -9,7 +9,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"fmt"
 
 	"github.com/interlock/interlock/internal/text/canon"
 )
@@ -20,18 +19,7 @@ type Definition string
 
 // New returns the definition of a tool, given as a valid JSON object.
 func New(tool []byte) Definition {
-	kept := []byte{'{'}
-	for key, value := range canon.Members(tool) {
-		if key == "_meta" || key == "icons" {
-			continue
-		}
-		if len(kept) > 1 {
-			kept = append(kept, ',')
-		}
-		name, _ := json.Marshal(key)
-		kept = fmt.Appendf(kept, "%s:%s", name, value)
-	}
-	kept = append(kept, '}')
+	kept := canon.With(canon.With(tool, "_meta", nil), "icons", nil)
 	if canonical, err := canon.Canonical(kept); err == nil {
 		return Definition(canonical)
 	}

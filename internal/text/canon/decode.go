@@ -101,7 +101,8 @@ func fieldsOf(t reflect.Type) fields {
 	var known fields
 	for _, f := range reflect.VisibleFields(t) {
 		name, _, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if name == "-" || !f.IsExported() || f.Anonymous && name == "" {
+		embedded := f.Anonymous && name == "" // its own fields are listed too
+		if name == "-" || !f.IsExported() || embedded {
 			continue
 		}
 		if name == "" {

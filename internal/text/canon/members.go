@@ -46,10 +46,13 @@ func Member(data []byte, key string) json.RawMessage {
 }
 
 // With returns a JSON object with key set to value, or left out if value is
-// nil. The other members keep their order and their exact text.
+// nil. Members keep their order, and the others their exact text.
 func With(object []byte, key string, value []byte) json.RawMessage {
-	out := append(make([]byte, 0, len(object)+len(value)), '{')
+	out := append(make([]byte, 0, len(object)+len(key)+len(value)+8), '{')
 	add := func(key string, value []byte) {
+		if value == nil {
+			return
+		}
 		if len(out) > 1 {
 			out = append(out, ',')
 		}
@@ -57,13 +60,12 @@ func With(object []byte, key string, value []byte) json.RawMessage {
 		out = append(append(append(out, quoted...), ':'), value...)
 	}
 	for name, old := range Members(object) {
-		if name != key {
-			add(name, old)
+		if name == key {
+			old, value = value, nil
 		}
+		add(name, old)
 	}
-	if value != nil {
-		add(key, value)
-	}
+	add(key, value)
 	return append(out, '}')
 }
 

@@ -46,7 +46,9 @@ func (t *tensors) floats(name string, shape ...int) []float32 {
 	}
 	info := t.table[name]
 	from, to := info.Offsets[0], info.Offsets[1]
-	if info.Type != "F32" || !slices.Equal(info.Shape, shape) || from < 0 || to > len(t.data) || to-from != 4*count {
+	expected := info.Type == "F32" && slices.Equal(info.Shape, shape)
+	fits := from >= 0 && to <= len(t.data) && to-from == 4*count
+	if !expected || !fits {
 		t.err = fmt.Errorf("tensor %s is missing, cut short, or not float32 of shape %v", name, shape)
 		return nil
 	}

@@ -204,8 +204,9 @@ func (dr *draft) readTable(s sheet, weights int) error {
 	}
 	var options []int
 	for j, cell := range header {
+		rowNumbers := j < names && cell.is(counterLabels)
 		switch {
-		case j == weights || j == names || j < names && cell.is(counterLabels):
+		case j == weights, j == names, rowNumbers:
 		case directions < 0 && cell.is(higherLabels+"|"+lowerLabels):
 			directions = j
 		case cell.is(derivedLabels) || cell.is(remarkLabels):
@@ -263,5 +264,6 @@ func (dr *draft) isWeightSum(f field) bool {
 		sum += weight
 	}
 	stated, ok := f.value()
-	return !ok || len(dr.criteria) >= 2 && stated > 0.97*sum && stated < 1.03*sum
+	nearSum := stated > 0.97*sum && stated < 1.03*sum
+	return !ok || len(dr.criteria) >= 2 && nearSum
 }

@@ -50,7 +50,9 @@ func (style numberStyle) weight(text string) (float64, error) {
 	}
 	if grouped().MatchString(text) {
 		comma := strings.Contains(text, ",")
-		if comma && (style.point || !style.comma) || !comma && style.comma {
+		commaMayGroup := comma && (style.point || !style.comma) // 1,234
+		pointMayGroup := !comma && style.comma                  // 1.234, in a file that has decimal commas
+		if commaMayGroup || pointMayGroup {
 			whole := strings.NewReplacer(",", "", ".", "").Replace(text)
 			return 0, fmt.Errorf("'%s' could be a decimal or %s; write it as %s0 or as %s", text, whole, text, whole)
 		}
