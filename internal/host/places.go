@@ -13,6 +13,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/confedit"
 )
 
@@ -188,18 +189,11 @@ func within(dir, outer string) bool {
 
 // ReadFile returns a settings file's bytes, or nil if it does not exist.
 func ReadFile(path string) ([]byte, error) {
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+	data, err := bounded.ReadFile(path, maxSettings)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case !info.Mode().IsRegular():
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > maxSettings:
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxSettings>>20)
 	}
-	return os.ReadFile(path)
+	return data, err
 }
 
 // ReadSettings parses a settings file. One that does not exist is empty.
