@@ -1,6 +1,7 @@
 // Package policyfile writes policy files: a first one, and allow entries into
 // one that a person keeps. An edit leaves the rest of the file as it is, and is
 // saved only if the file then reads as it did before, plus the new entries.
+// It also warns of what in a valid file protects nothing.
 package policyfile
 
 import (
