@@ -196,12 +196,6 @@ type Receipts struct {
 	ApprovedLifetime time.Duration `yaml:"approved_lifetime"`
 }
 
-// Ledger says how long the record keeps what can be erased. Only the user's own file can set it.
-type Ledger struct {
-	// KeepDetails is the age at which actions and facts are erased; zero keeps them.
-	KeepDetails time.Duration `yaml:"keep_details"`
-}
-
 // Confirm says who may confirm, and how.
 type Confirm struct {
 	// By is "caller" (the default) or "person".

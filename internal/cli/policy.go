@@ -102,7 +102,7 @@ protects nothing, such as a path that matches no file, gets a warning.`,
 			}
 			if ignored := p.Ignored(); len(ignored) > 0 {
 				fmt.Fprintf(out, "  ignored: %s\n", display.Line(strings.Join(ignored, ", ")))
-				fmt.Fprintln(out, "  A repository loosens the policy only after 'interlock policy trust', and never sets confirm.notify.")
+				fmt.Fprintln(out, "  A repository loosens the policy only after 'interlock policy trust', and never sets confirm.notify or ledger.keep_details.")
 			}
 			warnOfIdleProjects(out, p.Allows())
 			for _, warning := range a.policyWarnings(p, len(args) == 0) {
