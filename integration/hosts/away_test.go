@@ -65,5 +65,11 @@ func TestAttendedClaudeCodeWorksOnWhileThePersonIsAway(t *testing.T) {
 	if list := w.run("approve", "--list"); strings.Count(list, discard) != 1 || !strings.Contains(list, "rm notes.txt") {
 		t.Errorf("the list of what is waiting is:\n%s", list)
 	}
-	t.Log(w.asPerson("resume"))
+	report := w.asPerson("resume")
+	t.Log(report)
+	_, rest, _ := strings.Cut(report, "WAITING FOR YOU")
+	waiting, blocked, _ := strings.Cut(rest, "BLOCKED")
+	if strings.Count(waiting, discard) != 1 || !strings.Contains(waiting, "rm notes.txt") || !strings.Contains(blocked, "interlock resume") {
+		t.Error("the report does not tell what is waiting and what was blocked")
+	}
 }
