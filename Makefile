@@ -79,6 +79,8 @@ bench-proxy:
 
 bench-ledger:
 	$(BENCH) ./internal/record/audit -bench Scale -benchtime 1x -entries 1000000
+	$(BENCH) ./internal/record/audit -bench 'Clutter|Skim' -benchtime 1x
+	$(BENCH) ./internal/session/report -bench Report -benchtime 1x -steps 10000 -entries 1000000
 
 bench-matrix:
 	$(BENCH) ./internal/advice/matrix -bench Simulation

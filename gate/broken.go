@@ -92,6 +92,7 @@ func (j *judgement) changesRepositoryPolicy() bool {
 // that rests on one is marked as having inputs that a replay lacks.
 func (j *judgement) detail(conversation string) detail.Decision {
 	stored := detail.New(j.action, j.facts, j.decision, conversation)
+	stored.Lasting = stored.Lasting && !j.hasLocalDatabase()
 	if j.fault != nil {
 		stored.Masked, stored.ExactAction = true, !stored.ActionMasked()
 	}

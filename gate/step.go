@@ -27,12 +27,9 @@ const (
 // A call through the proxy and our own tools are not steps in a workspace.
 func (j *judgement) mayWrite(req Request) bool {
 	ownTool := j.action.Kind == assess.KindTool && req.Via == nil && (req.Door == DoorMCP || req.Door == DoorRun)
-	unseen := j.facts.Env.Blind || req.Door == DoorProxy || ownTool || req.Client == doctorClient
+	unseen := j.facts.Env.Blind || req.Door == DoorProxy || ownTool || detail.IsCanary(string(req.Door), req.Client)
 	return !unseen && !j.decision.ReadOnly && j.action.Kind != assess.KindChange
 }
-
-// doctorClient is the client of doctor's test calls, which never run.
-const doctorClient = "doctor"
 
 // step describes the action to the vault. stored is what the ledger keeps of it, masked.
 func (j *judgement) step(req Request, session string, stored detail.Decision) vault.Step {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/session/report"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/display"
@@ -70,16 +71,17 @@ func (g *Gate) newsOf(ctx context.Context, seats []store.Session) (news []string
 			}
 		}
 	}
+	command := func(words string) string { return "`" + display.Line(home.Command(g.opts.DataDir, words)) + "`" }
 	for step, loss := range lost {
-		if len(lost) == 1 && loss.Kept {
-			news = append(news, fmt.Sprintf("step %d destroyed %s: `interlock undo %[1]d`", step, display.Clip(display.Line(loss.Why), 80)))
+		if len(lost) == 1 && loss.Kept && !loss.Uncertain {
+			news = append(news, fmt.Sprintf("step %d destroyed %s: %s", step, display.Clip(display.Line(loss.Why), 80), command(fmt.Sprint("undo ", step))))
 		}
 	}
 	if len(lost) > 0 && news == nil {
-		news = append(news, quantity.Count(len(lost), "step")+" destroyed unsaved work: `interlock report`")
+		news = append(news, "unsaved work went in "+quantity.Count(len(lost), "step")+": "+command("report"))
 	}
 	if asked {
-		news = append(news, quantity.Count(len(pending), "request")+" waiting for you: `interlock approve`")
+		news = append(news, quantity.Count(len(pending), "request")+" waiting for you: "+command("approve"))
 	}
 	return news, nil
 }

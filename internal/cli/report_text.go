@@ -9,7 +9,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/interlock/interlock/internal/advice/stop"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/session/report"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/text/quantity"
@@ -33,14 +33,14 @@ type section struct {
 // A reportPage words one report.
 type reportPage struct {
 	report.Report
-	wording stop.Wording
+	dataDir string
 	here    string // the workspace that a command typed now would work in
 	width   int    // 0 for no limit
 	clock   string // the layout of an event's time
 }
 
 func (a *app) printReport(w io.Writer, r report.Report, scope report.Scope, req reportRequest) error {
-	p := reportPage{Report: r, wording: stop.Wording{DataDir: a.dataDir}, clock: "15:04"}
+	p := reportPage{Report: r, dataDir: a.dataDir, clock: "15:04"}
 	p.here, _ = sessionFolder("")
 	if !req.all {
 		p.width = outputWidth(w, screenColumns)
@@ -50,18 +50,18 @@ func (a *app) printReport(w io.Writer, r report.Report, scope report.Scope, req 
 	}
 
 	top, end := []string{p.clip(p.headline(scope))}, p.summary()
-	if len(r.Destroyed)+len(r.Waiting)+len(r.Unseen) == 0 && len(r.Sessions) > 0 {
+	if len(r.Destroyed)+len(r.Waiting)+len(r.Unseen)+len(r.NotKept) == 0 && len(r.Sessions) > 0 {
 		top = append(top, "Nothing needs you.")
 	}
 	if r.Elsewhere > 0 {
-		end = append(end, fmt.Sprintf("%s worked elsewhere: %s", quantity.Count(r.Elsewhere, "session"), p.wording.Command("report --workspace /")))
+		end = append(end, fmt.Sprintf("%s worked elsewhere: %s", quantity.Count(r.Elsewhere, "session"), home.Command(p.dataDir, "report --workspace /")))
 	}
 	sections := slices.DeleteFunc(p.sections(), func(s *section) bool { return len(s.lines) == 0 && s.closing == "" })
 	room := screenLines - len(top) - len(end) - len(sections) - min(len(r.Reached), 1)
 	hidden := share(sections, room, req.all)
 	if hidden > 0 {
 		hidden = share(sections, room-1, false)
-		end = append(end, fmt.Sprintf("%s left out: %s", quantity.Count(hidden, "line"), p.wording.Command(req.inFull())))
+		end = append(end, fmt.Sprintf("%s left out: %s", quantity.Count(hidden, "line"), home.Command(p.dataDir, req.inFull())))
 	}
 	for _, s := range sections {
 		room -= s.shown
@@ -171,7 +171,7 @@ func (p reportPage) sections() []*section {
 		}
 	}
 	waiting := &section{title: "WAITING FOR YOU", color: display.Yellow, lines: p.lines(p.Waiting),
-		about: quantity.Count(len(p.Waiting), "request") + ": " + p.wording.Command("approve")}
+		about: quantity.Count(len(p.Waiting), "request") + ": " + home.Command(p.dataDir, "approve")}
 	blocked := &section{title: "BLOCKED", color: display.Bold, lines: p.lines(p.Blocked), about: quantity.Count(len(p.Blocked), "action")}
 	irreversible := &section{title: "CANNOT BE UNDONE", color: display.Bold, lines: p.lines(p.Irreversible),
 		about: quantity.Count(len(p.Irreversible), "action")}
@@ -189,9 +189,9 @@ func (p reportPage) undoCommand(loss report.Loss) string {
 	case !loss.Kept:
 		return "NOT KEPT"
 	case loss.Workspace != p.here:
-		return p.wording.Command(commandWords("undo", fmt.Sprint(loss.Step), "--workspace", loss.Workspace))
+		return home.Command(p.dataDir, commandWords("undo", fmt.Sprint(loss.Step), "--workspace", loss.Workspace))
 	}
-	return p.wording.Command(fmt.Sprint("undo ", loss.Step))
+	return home.Command(p.dataDir, fmt.Sprint("undo ", loss.Step))
 }
 
 func (p reportPage) lines(events []report.Event) (lines []string) {
@@ -230,7 +230,7 @@ func (p reportPage) summary() (lines []string) {
 		}
 	}
 	if len(kinds) > 0 {
-		lines = append(lines, p.list("Files     "+strings.Join(kinds, ", ")+"; in ", countsText(p.Files.Folders)))
+		lines = append(lines, p.list("Files     "+strings.Join(kinds, ", ")+": ", countsText(p.Files.Folders)))
 	}
 	var branches []string
 	for _, b := range p.Branches {

@@ -29,6 +29,8 @@ type Loss struct {
 	Kept bool `json:"kept"`
 	// Foreseen says that the verdict took all of it into account, so a person or their policy let it go.
 	Foreseen bool `json:"foreseen"`
+	// Uncertain says that another session or the person may have done it, at about the same time.
+	Uncertain bool `json:"uncertain"`
 }
 
 // Lost is one file or ref of a Loss.
@@ -85,17 +87,33 @@ func observe(w *vault.Workspace, f catalog.StepFilter, from int64) (observed, er
 	changes, err := w.Changes(catalog.ChangeFilter{After: steps[0].Mark})
 	for _, c := range changes {
 		if s, ours := byID[c.Step]; ours && s.UndoneBy == 0 {
-			if o.add(c); c.Loss != "" {
+			if o.add(c); c.Loss != "" && !isBack(w, c) {
 				lost[s.ID] = append(lost[s.ID], c)
 			}
 		}
 	}
 	for _, s := range steps {
-		if len(lost[s.ID]) > 0 {
-			o.losses = append(o.losses, lossOf(w, s, lost[s.ID]))
+		if len(lost[s.ID]) == 0 {
+			continue
+		}
+		loss := lossOf(w, s, lost[s.ID])
+		o.losses = append(o.losses, loss)
+		for _, l := range loss.Lost {
+			if l.NotKept != "" && !s.Missed {
+				o.notKept[l.Name+", since "+l.NotKept]++
+			}
 		}
 	}
 	return o, err
+}
+
+// isBack reports whether a file is again as it was before a change, as after a restore.
+func isBack(w *vault.Workspace, c vault.Change) bool {
+	if c.Ref != "" {
+		return false
+	}
+	now, known, err := w.Current(c.Path)
+	return err == nil && known && now.SameContent(c.Before)
 }
 
 func (o *observed) add(c vault.Change) {
@@ -125,9 +143,13 @@ func lossOf(w *vault.Workspace, s vault.Step, changes []vault.Change) Loss {
 		}
 		lost := Lost{Name: assess.Mask(name), What: c.Loss, NotKept: w.NotKept(s, c)}
 		loss.Lost, loss.Kept, loss.Foreseen = append(loss.Lost, lost), loss.Kept || lost.NotKept == "", loss.Foreseen && c.Foreseen
+		loss.Uncertain = loss.Uncertain || vault.Uncertain(s, c)
 	}
 	if loss.Why = fmt.Sprintf("%s (%s)", loss.Lost[0].Name, loss.Lost[0].What); len(changes) > 1 {
 		loss.Why = fmt.Sprintf("%s and %d more", loss.Lost[0].Name, len(changes)-1)
+	}
+	if loss.Uncertain {
+		loss.Why = "perhaps " + loss.Why
 	}
 	return loss
 }
@@ -136,7 +158,8 @@ func lossOf(w *vault.Workspace, s vault.Step, changes []vault.Change) Loss {
 type Vaults func(workspace string) (v *vault.Vault, off string)
 
 // addChanges completes the report from the vault. What it cannot read goes in Unseen, so that the rest is still told.
-func (r *Report) addChanges(ctx context.Context, vaults Vaults, sc Scope, parts []part) {
+// recorded is what the ledger says was not kept, which counts where the vault could not even note that.
+func (r *Report) addChanges(ctx context.Context, vaults Vaults, sc Scope, parts []part, recorded map[string]int) {
 	notKept, folders := map[string]int{}, map[string]int{}
 	for _, root := range rootsOf(vaults, sc, parts) {
 		v, off := vaults(root)
@@ -166,6 +189,9 @@ func (r *Report) addChanges(ctx context.Context, vaults Vaults, sc Scope, parts 
 		r.Branches = append(r.Branches, o.movedBranches(ctx)...)
 	}
 	slices.SortFunc(r.Destroyed, func(a, b Loss) int { return a.Time.Compare(b.Time) })
+	for what, steps := range recorded {
+		notKept[what] = max(notKept[what], steps)
+	}
 	r.NotKept, r.Files.Folders = counts(notKept), counts(folders)
 }
 

@@ -85,7 +85,7 @@ func Build(ctx context.Context, s *store.Store, vaults Vaults, sc Scope, waiting
 		}
 	}
 	var parts []part
-	t := tally{reached: map[string]int{}}
+	t := tally{reached: map[string]int{}, notKept: map[string]int{}}
 	err = read(ctx, s, func(tx *store.Tx) error {
 		if parts, r.Elsewhere, err = partsIn(tx, sc, sc.Since); err != nil {
 			return err
@@ -102,14 +102,14 @@ func Build(ctx context.Context, s *store.Store, vaults Vaults, sc Scope, waiting
 	if t.erased > 0 {
 		r.Unseen = append(r.Unseen, "details are erased for "+quantity.Count(t.erased, "decision")+" that would be listed")
 	}
-	r.addChanges(ctx, vaults, sc, parts)
+	r.addChanges(ctx, vaults, sc, parts, t.notKept)
 	return r, nil
 }
 
 // A tally sorts the notable decisions by what came of them.
 type tally struct {
 	blocked, irreversible events
-	reached               map[string]int
+	reached, notKept      map[string]int
 	erased                int
 }
 
@@ -150,7 +150,9 @@ func (t *tally) add(s audit.Story, released bool) {
 		return
 	}
 	t.blocked.drop(e)
-
+	if d.NotKept != "" {
+		t.notKept[d.NotKept]++
+	}
 	if d.Lasting {
 		e.Why = whyReleased(s)
 		t.irreversible.add(e)
@@ -158,7 +160,7 @@ func (t *tally) add(s audit.Story, released bool) {
 	}
 	for _, effect := range d.Outward {
 		// A tool's call counts once, although it also sends its arguments.
-		if effect.Kind == policy.Call || d.Action.Kind != assess.KindTool {
+		if effect.Kind == policy.Call || effect.Kind == policy.Send && d.Action.Kind != assess.KindTool {
 			t.reached[cmp.Or(effect.Target, "an unknown host")]++
 		}
 	}
