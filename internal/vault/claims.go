@@ -61,13 +61,15 @@ func (w *Workspace) claims() ([]*claim, error) {
 		}
 	}
 	var newest Step
+	undone := map[int64]bool{}
 	for _, s := range steps {
+		undone[s.ID] = s.UndoneBy != 0
 		if s.Changes > 0 && s.Kind != catalog.Between {
 			newest = s
 		}
 	}
 	err = w.catalog.EachChange(catalog.ChangeFilter{}, func(c Change) {
-		add(c.Before, c.Step != newest.ID, c.Loss != "", c.Seen) // the last step is the likeliest to be undone
+		add(c.Before, c.Step != newest.ID, c.Loss != "" && !undone[c.Step], c.Seen) // the last step is the likeliest to be undone
 		add(c.After, true, false, c.Seen)
 	})
 	if err != nil {

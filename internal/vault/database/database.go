@@ -49,7 +49,7 @@ func uri(path, query string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: query}).String()
 }
 
-// Open opens the SQLite file at path, with the options of a "file:" address.
+// Open opens the SQLite file at an absolute path, with the options of a "file:" address.
 func Open(path, query string) (*sql.DB, error) {
 	connector, err := sqlite.NewConnector(uri(path, query))
 	if err != nil {
