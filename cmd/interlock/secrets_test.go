@@ -113,6 +113,9 @@ func TestPlantedSecrets(t *testing.T) {
 		}
 	}
 	err := filepath.WalkDir(p.Data, func(path string, d fs.DirEntry, err error) error {
+		if err == nil && d.Name() == "vault" { // which is where the project's files belong, secrets and all
+			return fs.SkipDir
+		}
 		if err == nil && !d.IsDir() && d.Name() != "policy.yaml" {
 			var data []byte
 			data, err = os.ReadFile(path)

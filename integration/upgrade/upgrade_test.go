@@ -16,6 +16,7 @@ import (
 	"github.com/interlock/interlock/internal/advice/tool/tooltest"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/store/storetest"
+	"github.com/interlock/interlock/internal/testkit"
 	"github.com/interlock/interlock/ledger"
 )
 
@@ -162,7 +163,7 @@ func TestAHookKilledHalfWayThroughTheMigration(t *testing.T) {
 			u.t.Fatal("the migration never began")
 		}
 
-		u.putInPlace(released(u.t))
+		u.putInPlace(testkit.Released(u.t))
 		u.passes("git status")
 		u.upgrade()
 		u.passes("git status")

@@ -25,30 +25,11 @@ import (
 	"github.com/interlock/interlock/internal/testkit/terminal"
 )
 
-// releasedCommit is release 0.1.0.
-const releasedCommit = "b927760c52c1ddcc2d1d93f1bac390eca92bf9b3"
-
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// released returns the folder of the released programs. They are built in a fixed
-// place and with no flags, so the build cache serves their dependencies and a later run.
-func released(t *testing.T) string {
-	t.Helper()
-	have := exec.Command("git", "-C", testkit.Root(), "cat-file", "-e", releasedCommit).Run() == nil
-	testkit.Require(t, have, "the released commit: git fetch --unshallow")
-	dir := filepath.Join(os.TempDir(), fmt.Sprintf("interlock-%d-%.12s", os.Getuid(), releasedCommit))
-	build := exec.Command("sh", "-ec", `mkdir -p "$1"; git archive "$2" | tar -x -C "$1"; cd "$1"; go build -buildvcs=false -o bin/ ./cmd/...`,
-		"sh", dir, releasedCommit)
-	build.Dir, build.Env = testkit.Root(), append(os.Environ(), "CGO_ENABLED=0")
-	if out, err := build.CombinedOutput(); err != nil {
-		t.Fatalf("building the release: %v\n%s", err, out)
-	}
-	return filepath.Join(dir, "bin")
 }
 
 // A user has a project with unsaved work, and has installed the release for Claude Code.
@@ -62,7 +43,7 @@ type user struct {
 }
 
 func onBoth(t *testing.T, test func(*user)) {
-	old := released(t)
+	old := testkit.Released(t)
 	t.Run("sqlite", func(t *testing.T) { test(newUser(t, old, "")) })
 	t.Run("postgres", func(t *testing.T) {
 		testkit.Require(t, os.Getenv("INTERLOCK_TEST_POSTGRES") != "", "PostgreSQL: export INTERLOCK_TEST_POSTGRES=$(.ci/setup/postgres.sh)")
