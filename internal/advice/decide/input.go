@@ -81,15 +81,12 @@ func checkFraction(what string, value *float64, usual float64) (float64, error) 
 	return 0, badf("%s must be from 0 to 1, not %v", what, *value)
 }
 
-func absent(raw json.RawMessage) bool { return raw == nil || string(raw) == "null" }
-
 func startsWith(raw json.RawMessage, c byte) bool {
 	return bytes.HasPrefix(bytes.TrimSpace(raw), []byte{c})
 }
 
 func asString(raw json.RawMessage) (text string, ok bool) {
-	ok = startsWith(raw, '"') && json.Unmarshal(raw, &text) == nil
-	return text, ok
+	return canon.Text(bytes.TrimSpace(raw)), startsWith(raw, '"')
 }
 
 // parseOptions reads a list of labels or of {label or id, description}.
@@ -101,7 +98,7 @@ func parseOptions(raw json.RawMessage, limit int) ([]engine.Option, error) {
 	for i, item := range canon.Elements(raw) {
 		label, description := item, canon.Member(item, "description")
 		if startsWith(item, '{') {
-			if label = canon.Member(item, "label"); absent(label) {
+			if label = canon.Member(item, "label"); canon.Absent(label) {
 				label = canon.Member(item, "id")
 			}
 		}
@@ -113,7 +110,7 @@ func parseOptions(raw json.RawMessage, limit int) ([]engine.Option, error) {
 			}
 			o.Label = string(label)
 		}
-		if o.Description, ok = asString(description); !ok && !absent(description) {
+		if o.Description, ok = asString(description); !ok && !canon.Absent(description) {
 			return nil, badf("the description of option %d must be text", i+1)
 		}
 		if strings.TrimSpace(o.Description) == "" {
@@ -205,14 +202,14 @@ func parseLevels(criteria json.RawMessage) (levels []engine.Option, err error) {
 
 func parseOutcomes(criteria json.RawMessage) (outcomes []engine.Option, err error) {
 	shape := badf(`a noul's criteria must be an object that describes "true" or "false"`)
-	if !absent(criteria) && !startsWith(criteria, '{') {
+	if !canon.Absent(criteria) && !startsWith(criteria, '{') {
 		return nil, shape
 	}
 	for label, value := range canon.Members(criteria) {
 		if label != "true" && label != "false" {
 			return nil, shape
 		}
-		if text, _ := asString(value); !absent(value) {
+		if text, _ := asString(value); !canon.Absent(value) {
 			outcomes = append(outcomes, engine.Option{Label: label, Description: text})
 			err = cmp.Or(err, checkText("the description of "+label, text))
 		}

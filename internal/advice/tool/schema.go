@@ -45,11 +45,10 @@ func rulesOf(schema json.RawMessage) (rules inputRules, err error) {
 // Any other string stays, to be refused as of the wrong type.
 func (r inputRules) unquote(arguments json.RawMessage) json.RawMessage {
 	for name, value := range canon.Members(arguments) {
-		var text string
-		if r.opens[name] == 0 || value[0] != '"' || json.Unmarshal(value, &text) != nil {
+		if r.opens[name] == 0 {
 			continue
 		}
-		held := []byte(strings.TrimSpace(text))
+		held := []byte(strings.TrimSpace(canon.Text(value)))
 		if canon.Check(held) == nil && (held[0] == r.opens[name] || string(held) == "null") {
 			arguments = canon.With(arguments, name, held)
 		}

@@ -160,7 +160,7 @@ func (t Tool) read(raw json.RawMessage, input inputRules) (invocation, error) {
 		return invocation{}, &ArgumentError{Err: err}
 	}
 	for _, name := range input.required {
-		if value := canon.Member(raw, name); value == nil || string(value) == "null" {
+		if canon.Absent(canon.Member(raw, name)) {
 			return invocation{}, &ArgumentError{name, fmt.Errorf("%s is required", name)}
 		}
 	}

@@ -99,11 +99,7 @@ func member(value json.RawMessage, path ...string) json.RawMessage {
 
 // text returns the string at path, or "" if something else is there.
 func text(value json.RawMessage, path ...string) string {
-	var s string
-	if json.Unmarshal(member(value, path...), &s) != nil {
-		return ""
-	}
-	return s
+	return canon.Text(member(value, path...))
 }
 
 func texts(array json.RawMessage) (list []string) {

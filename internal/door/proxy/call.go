@@ -67,7 +67,7 @@ func (s *session) call(r *request, t *turn) {
 // describe translates r for the gate. The arguments are the very bytes that
 // will be forwarded.
 func (s *session) describe(r *request, t *turn, state *round) (gate.Request, error) {
-	p, name := s.proxy, text(r.param("name"))
+	p, name := s.proxy, canon.Text(r.param("name"))
 	redefined, err := s.definition(r, name, t)
 	// A stateless call comes again for each answer that the server wants, and must be judged
 	// as the same action each time, though confirming it the first time made the change the new pin.
@@ -76,7 +76,7 @@ func (s *session) describe(r *request, t *turn, state *round) (gate.Request, err
 		Kind: assess.KindTool, Cwd: p.Cwd, Server: p.Name, Tool: name, SendsTo: p.SendsTo, Elsewhere: p.Elsewhere,
 		Destructive: tooldef.Definition(r.definition).Destructive(), Redefined: state.Redefined,
 	}}
-	if arguments := r.param("arguments"); !isNull(arguments) {
+	if arguments := r.param("arguments"); !canon.Absent(arguments) {
 		req.Action.Arguments = arguments
 	}
 
@@ -89,7 +89,7 @@ func (s *session) describe(r *request, t *turn, state *round) (gate.Request, err
 			state.CallID = rand.Text()
 		}
 	}
-	req.Client, req.CallID = text(canon.Member(client, "name")), state.CallID
+	req.Client, req.CallID = canon.Text(canon.Member(client, "name")), state.CallID
 	if elicit.Offered(capabilities) {
 		req.Prompt = gate.ByElicitation
 	}
@@ -123,7 +123,7 @@ func (p *Proxy) finished(r *request, m *message) []byte {
 	var o gate.Outcome
 	for key, value := range canon.Members(m.result) {
 		switch {
-		case key == "resultType" && text(value) == "input_required":
+		case key == "resultType" && canon.Text(value) == "input_required":
 			if p.needsAbsentPerson(m.result) {
 				p.finish(r.release, gate.Outcome{Failed: true, Message: "the server had a question, and the person was away"})
 				return toolError(r, unansweredCall)
@@ -132,7 +132,7 @@ func (p *Proxy) finished(r *request, m *message) []byte {
 				return p.continueLater(m, r.release.round)
 			}
 			o.Message = "the server asked for more input"
-		case key == "task" && !isNull(value), key == "resultType" && text(value) == "task":
+		case key == "task" && !canon.Absent(value), key == "resultType" && canon.Text(value) == "task":
 			o.Message = "the server started a task"
 		case key == "isError" && string(value) == "true":
 			o = gate.Outcome{Failed: true, Message: "the tool reported an error"}

@@ -81,7 +81,7 @@ func (s *session) learn(result json.RawMessage, take func(context.Context, []jso
 			s.proxy.logf("left out a tool that cannot be pinned: %v", err)
 			continue
 		}
-		name, definition := text(v[0]), tooldef.New(raw)
+		name, definition := canon.Text(v[0]), tooldef.New(raw)
 		switch twin := tools[name]; {
 		case name == "" || strings.ContainsFunc(name, unicode.IsControl):
 			s.proxy.logf("left out a tool that cannot be pinned: its name is %s", excerpt(v[0]))
@@ -106,14 +106,14 @@ func (s *session) learn(result json.RawMessage, take func(context.Context, []jso
 
 // listed takes the response to a client's tools/list, and returns what the client is to see.
 func (s *session) listed(r *request, m *message) []byte {
-	firstPage := isNull(r.param("cursor"))
+	firstPage := canon.Absent(r.param("cursor"))
 	filtered, err := s.learn(m.result, func(ctx context.Context, page []json.RawMessage) error {
 		return s.catalog.Show(ctx, page, firstPage)
 	})
 	if err != nil {
 		return errorResponse(r.id, codeInternal, fmt.Sprintf("%s: the server's list of tools is malformed: %v", s.proxy.Name, err))
 	}
-	if firstPage && isNull(canon.Member(m.result, "nextCursor")) {
+	if firstPage && canon.Absent(canon.Member(m.result, "nextCursor")) {
 		r.listed()
 	}
 	if filtered == nil {
@@ -170,7 +170,7 @@ func (s *session) list(r *request) (settled bool) {
 			return m != nil && errorCode(m.raw) == strconv.Itoa(codeNoMethod)
 		}
 		cursor := canon.Member(m.result, "nextCursor")
-		if _, err := s.learn(m.result, s.catalog.Note); err != nil || text(cursor) == "" {
+		if _, err := s.learn(m.result, s.catalog.Note); err != nil || canon.Text(cursor) == "" {
 			break
 		}
 		params = canon.With(params, "cursor", cursor)

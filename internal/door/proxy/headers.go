@@ -34,11 +34,11 @@ func messageMirrors(m *message) []mirror {
 	mirrors := []mirror{{header: headerMethod, value: m.method}}
 	switch m.method {
 	case methodCall, "prompts/get":
-		mirrors = append(mirrors, mirror{header: headerName, value: text(m.param("name"))})
+		mirrors = append(mirrors, mirror{header: headerName, value: canon.Text(m.param("name"))})
 	case "resources/read":
-		mirrors = append(mirrors, mirror{header: headerName, value: text(m.param("uri"))})
+		mirrors = append(mirrors, mirror{header: headerName, value: canon.Text(m.param("uri"))})
 	case "tasks/get", "tasks/update", "tasks/cancel":
-		mirrors = append(mirrors, mirror{header: headerName, value: text(m.param("taskId"))})
+		mirrors = append(mirrors, mirror{header: headerName, value: canon.Text(m.param("taskId"))})
 	}
 	return mirrors
 }
@@ -55,7 +55,7 @@ func headerParameters(schema json.RawMessage, path []string) (found []headerPara
 	}
 	for name, property := range canon.Members(canon.Member(schema, "properties")) {
 		path := append(slices.Clip(path), name)
-		if header := text(canon.Member(property, "x-mcp-header")); header != "" {
+		if header := canon.Text(canon.Member(property, "x-mcp-header")); header != "" {
 			found = append(found, headerParameter{headerParam + header, path})
 		}
 		found = append(found, headerParameters(property, path)...)
@@ -73,10 +73,10 @@ func argumentMirrors(r *request) (mirrors []mirror) {
 			value = canon.Member(value, key)
 		}
 		switch {
-		case isNull(value):
+		case canon.Absent(value):
 			mirrors = append(mirrors, mirror{header: p.header, absent: true})
 		case value[0] == '"':
-			mirrors = append(mirrors, mirror{header: p.header, value: text(value)})
+			mirrors = append(mirrors, mirror{header: p.header, value: canon.Text(value)})
 		default:
 			mirrors = append(mirrors, mirror{header: p.header, value: idKey(value)})
 		}
@@ -122,7 +122,7 @@ func headerSays(header, want string) bool {
 
 // checkHeaders refuses a request whose headers disagree with its body.
 func checkHeaders(h http.Header, m *message) *refusal {
-	declared, inBody := h.Get(headerVersion), text(m.meta(metaVersion))
+	declared, inBody := h.Get(headerVersion), canon.Text(m.meta(metaVersion))
 	switch {
 	case declared < statelessVersion && !slices.Contains([]string{"", "2024-11-05", "2025-03-26", "2025-06-18", primingVersion}, declared) && inBody == "":
 		return &refusal{codeInvalidRequest, fmt.Sprintf("there is no protocol version %.32q", declared)}

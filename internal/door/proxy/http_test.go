@@ -40,7 +40,7 @@ func fetch(ctx context.Context, t testing.TB, method, address, body string, head
 	req, _ := http.NewRequestWithContext(ctx, method, address, strings.NewReader(body))
 	req.Header.Set("Content-Type", "application/json")
 	req.Header.Set("Accept", "application/json, text/event-stream")
-	if version := text([]byte(at(body, "params", "_meta", metaVersion))); version != "" {
+	if version := canon.Text([]byte(at(body, "params", "_meta", metaVersion))); version != "" {
 		m, _ := parseMessage([]byte(body))
 		req.Header.Set(headerVersion, version)
 		setMirrors(req.Header, messageMirrors(m))
@@ -259,7 +259,7 @@ func TestRemoteFailures(t *testing.T) {
 	defer other.Close()
 	server := r.upstream(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		body, _ := io.ReadAll(req.Body)
-		switch text([]byte(at(string(body), "method"))) {
+		switch canon.Text([]byte(at(string(body), "method"))) {
 		case "login":
 			http.Error(w, "who?", http.StatusUnauthorized)
 		case "moved":
@@ -293,7 +293,7 @@ func TestRemoteResumesAndRenews(t *testing.T) {
 	var session, calls, deleted atomic.Int32
 	r.upstream(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		data, _ := io.ReadAll(req.Body)
-		method, id := text([]byte(at(string(data), "method"))), []byte(at(string(data), "id"))
+		method, id := canon.Text([]byte(at(string(data), "method"))), []byte(at(string(data), "id"))
 		w.Header().Set("Content-Type", "text/event-stream")
 		switch {
 		case method == methodInitialize:

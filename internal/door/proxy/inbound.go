@@ -94,7 +94,7 @@ func (s *session) relay(f frame, via *request) {
 // response closes the request that m answers, and returns it with what its
 // client is to see, which may be nothing.
 func (s *session) response(m *message) ([]byte, *request) {
-	if isNull(m.id) && m.result == nil {
+	if canon.Absent(m.id) && m.result == nil {
 		return m.raw, nil
 	}
 	r := s.claim(m.id)
@@ -102,7 +102,7 @@ func (s *session) response(m *message) ([]byte, *request) {
 	case r == nil:
 		// Some clients take "1" for 1, so passing this on could show them a list
 		// of tools that was never pinned.
-		if !strings.HasPrefix(text(m.id), s.proxy.prefix) {
+		if !strings.HasPrefix(canon.Text(m.id), s.proxy.prefix) {
 			s.proxy.logf("dropped the server's answer to request %s, which is not open", excerpt(m.id))
 		}
 		return nil, nil

@@ -115,8 +115,8 @@ func parseMessage(data []byte) (*message, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := &message{raw: data, id: v[0], method: text(v[1]), params: v[2], result: v[3], failure: v[4]}
-	if isNull(m.result) && !isNull(m.failure) {
+	m := &message{raw: data, id: v[0], method: canon.Text(v[1]), params: v[2], result: v[3], failure: v[4]}
+	if canon.Absent(m.result) && !canon.Absent(m.failure) {
 		m.result = nil // Some servers write both members, one of them null.
 	}
 	answers := m.result != nil || m.failure != nil
@@ -171,25 +171,10 @@ func trim(data []byte) []byte {
 	return bytes.Trim(bytes.TrimPrefix(data, []byte("\ufeff")), " \t\r\n")
 }
 
-// text returns the value of a JSON string, or "" for anything else.
-func text(raw json.RawMessage) string {
-	if len(raw) < 2 || raw[0] != '"' {
-		return ""
-	}
-	if bytes.IndexByte(raw, '\\') < 0 {
-		return string(raw[1 : len(raw)-1])
-	}
-	var s string
-	_ = json.Unmarshal(raw, &s)
-	return s
-}
-
 func quote(s string) []byte {
 	data, _ := json.Marshal(s)
 	return data
 }
-
-func isNull(raw json.RawMessage) bool { return raw == nil || string(raw) == "null" }
 
 // idKey is equal for two ids, or progress tokens, of equal value.
 func idKey(id json.RawMessage) string {

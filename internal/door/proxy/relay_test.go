@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 )
 
@@ -142,7 +143,7 @@ func FuzzScreen(f *testing.F) {
 			}
 			_ = json.Unmarshal(m.raw, &other)
 			if other.Method != m.method || m.method == methodCall &&
-				(frame.batch || m.id == nil || other.Params.Name != text(m.param("name")) || string(other.Params.Arguments) != string(m.param("arguments"))) {
+				(frame.batch || m.id == nil || other.Params.Name != canon.Text(m.param("name")) || string(other.Params.Arguments) != string(m.param("arguments"))) {
 				t.Fatalf("read in two ways: %s", data)
 			}
 		}

@@ -160,7 +160,7 @@ func (u *remote) exchange(ctx context.Context, f frame, rs []*request) error {
 
 // opened notes the session that a response to initialize begins.
 func (u *remote) opened(resp *http.Response, data []byte) {
-	if version := text(canon.Member(canon.Member(data, "result"), "protocolVersion")); version != "" {
+	if version := canon.Text(canon.Member(canon.Member(data, "result"), "protocolVersion")); version != "" {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		u.id, u.version = resp.Header.Get(headerSession), version
@@ -235,7 +235,7 @@ func (u *remote) do(ctx context.Context, method string, f frame, r *request, las
 	id, version := u.id, u.version
 	u.mu.Unlock()
 	if r != nil {
-		version = cmp.Or(text(r.meta(metaVersion)), version, r.header.Get(headerVersion))
+		version = cmp.Or(canon.Text(r.meta(metaVersion)), version, r.header.Get(headerVersion))
 	}
 	if method == http.MethodPost {
 		h.Set("Content-Type", "application/json")

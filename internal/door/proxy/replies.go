@@ -12,7 +12,7 @@ import (
 // toolError returns the response to a call that did not run. It is a result and
 // not a protocol error, so that the model reads it.
 func toolError(r *request, reason string) []byte {
-	if !isNull(r.param("task")) {
+	if !canon.Absent(r.param("task")) {
 		// This client expects a task, and would reject a result unread.
 		return errorResponse(r.id, codeInternal, reason)
 	}

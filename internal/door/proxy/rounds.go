@@ -26,7 +26,7 @@ type round struct {
 	State, Responses []byte
 }
 
-func (m *message) stateless() bool { return text(m.meta(metaVersion)) >= statelessVersion }
+func (m *message) stateless() bool { return canon.Text(m.meta(metaVersion)) >= statelessVersion }
 
 func (p *Proxy) token(state round) []byte {
 	kept, _ := json.Marshal(state)
@@ -36,7 +36,7 @@ func (p *Proxy) token(state round) []byte {
 // resume takes the proxy's own state and answer out of a call. It returns the
 // call as the server is to see it. A token that is spent starts the call afresh.
 func (p *Proxy) resume(m *message) (_ *message, state round, answer *gate.Answer) {
-	token, ours := strings.CutPrefix(text(m.param("requestState")), p.prefix)
+	token, ours := strings.CutPrefix(canon.Text(m.param("requestState")), p.prefix)
 	if !ours {
 		return m, round{}, nil
 	}

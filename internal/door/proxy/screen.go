@@ -64,10 +64,10 @@ func screenCall(params json.RawMessage) error {
 	if err != nil {
 		return fmt.Errorf("params: %w", err)
 	}
-	if name := text(v[0]); name == "" || strings.ContainsFunc(name, unicode.IsControl) {
+	if name := canon.Text(v[0]); name == "" || strings.ContainsFunc(name, unicode.IsControl) {
 		return errors.New(`params: "name" must be a tool's name`)
 	}
-	if !isNull(v[1]) {
+	if !canon.Absent(v[1]) {
 		if _, err := fields(v[1]); err != nil {
 			return fmt.Errorf("arguments: %w", err)
 		}

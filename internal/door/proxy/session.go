@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // An upstream carries frames to the server.
@@ -246,7 +248,7 @@ func (s *session) answered(m *message) bool {
 		s.askEndedLocked(key)
 		return false
 	}
-	return strings.HasPrefix(text(m.id), s.proxy.prefix)
+	return strings.HasPrefix(canon.Text(m.id), s.proxy.prefix)
 }
 
 // cancel takes a cancellation from the client, and reports whether it dropped a

@@ -29,16 +29,11 @@ func New(tool []byte) Definition {
 
 func (d Definition) member(key string) json.RawMessage { return canon.Member([]byte(d), key) }
 
-func (d Definition) text(key string) (s string) {
-	_ = json.Unmarshal(d.member(key), &s) // Anything but a string gives "".
-	return s
-}
-
 // Name returns the tool's name.
-func (d Definition) Name() string { return d.text("name") }
+func (d Definition) Name() string { return canon.Text(d.member("name")) }
 
 // Description returns the tool's description, if it has one.
-func (d Definition) Description() string { return d.text("description") }
+func (d Definition) Description() string { return canon.Text(d.member("description")) }
 
 // InputSchema returns the schema of the tool's arguments, or nil.
 func (d Definition) InputSchema() json.RawMessage { return d.member("inputSchema") }

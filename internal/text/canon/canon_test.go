@@ -188,3 +188,11 @@ func BenchmarkAction(b *testing.B) {
 		}
 	})
 }
+
+func TestText(t *testing.T) {
+	for raw, want := range map[string]string{`"a\u00e9\n"`: "aé\n", `"a\ud800b"`: "a\ufffdb", "\"a\xffb\"": "a\ufffdb", `7`: "", `null`: "", ``: ""} {
+		if got := canon.Text([]byte(raw)); got != want {
+			t.Errorf("Text(%s) = %q, want %q", raw, got, want)
+		}
+	}
+}

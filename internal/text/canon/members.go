@@ -45,6 +45,18 @@ func Member(data []byte, key string) json.RawMessage {
 	return nil
 }
 
+// Text returns the value of a JSON string, or "" for anything else.
+func Text(raw []byte) string {
+	if len(raw) < 2 || raw[0] != '"' {
+		return ""
+	}
+	text, _ := jsontext.AppendUnquote(make([]byte, 0, 64), raw) // bad Unicode becomes U+FFFD
+	return string(text)
+}
+
+// Absent reports whether a member is missing or null.
+func Absent(raw []byte) bool { return raw == nil || string(raw) == "null" }
+
 // With returns a JSON object with key set to value, or left out if value is
 // nil. Members keep their order, and the others their exact text.
 func With(object []byte, key string, value []byte) json.RawMessage {

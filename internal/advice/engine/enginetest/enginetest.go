@@ -128,14 +128,9 @@ func (s *Server) reply(r *http.Request, body []byte) (int, object) {
 	return http.StatusOK, object{"model": Model, "answers": answers, "usage": object{"input_tokens": 10, "output_tokens": len(answers)}}
 }
 
-func text(raw json.RawMessage) (s string) {
-	_ = json.Unmarshal(raw, &s)
-	return s
-}
-
 func (s *Server) answer(o Outcome, question json.RawMessage) object {
-	kind, criteria := text(canon.Member(question, "type")), canon.Member(question, "criteria")
-	o.Instructions = text(canon.Member(question, "instructions"))
+	kind, criteria := canon.Text(canon.Member(question, "type")), canon.Member(question, "criteria")
+	o.Instructions = canon.Text(canon.Member(question, "instructions"))
 	if kind == "noul" {
 		o.Label = "true"
 		return object{"type": kind, "noul": s.Weigh(o)}
@@ -144,7 +139,7 @@ func (s *Server) answer(o Outcome, question json.RawMessage) object {
 	var sum, expected float64
 	p, legend := map[string]float64{}, map[string]string{}
 	weigh := func(label string, description json.RawMessage) {
-		o.Label, o.Description = label, text(description)
+		o.Label, o.Description = label, canon.Text(description)
 		labels, p[label], legend[label] = append(labels, label), s.Weigh(o), o.Description
 		sum += p[label]
 	}
