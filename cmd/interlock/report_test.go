@@ -202,3 +202,15 @@ func TestTheReportTellsWhatAPauseLetThrough(t *testing.T) {
 	n.step(firstAgent, "rm notes.txt", "rm notes.txt")
 	n.says("report", `rm notes.txt - notes.txt .* undo \d+$`, `^CANNOT BE UNDONE  1 action\n.*npm publish - let through by the pause\n\n`)
 }
+
+func TestTheReportFromInsideAProjectThatIsGone(t *testing.T) {
+	n := newNightShift(t)
+	n.step(firstAgent, "npm test", "true")
+	n.calls++
+	n.hook("PreToolUse", firstAgent, "npm run clean") // it never reports back
+	shell := n.Command("sh", "-ec", `cd src; rm -rf "$1"; "$0" report; "$0" sessions`, testkit.Binary(t), n.Dir)
+	out, err := shell.CombinedOutput()
+	if err != nil || !regexp.MustCompile(`(?s)npm run clean.* interlock undo 3\n.*2c3d4e5f +claude`).Match(out) {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}

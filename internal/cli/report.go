@@ -70,7 +70,7 @@ func (a *app) report(cmd *cobra.Command, req reportRequest) error {
 	var scope report.Scope
 	r := report.Empty()
 	err = a.withLedger(cmd, func(s *store.Store) error {
-		if scope, err = req.scope(cmd, s, away.Read(dirs)); err != nil {
+		if scope, err = a.reportScope(cmd, s, req, away.Read(dirs)); err != nil {
 			return err
 		}
 		pending, err := g.Pending(cmd.Context())
@@ -91,13 +91,13 @@ func (a *app) report(cmd *cobra.Command, req reportRequest) error {
 	return a.printReport(cmd.OutOrStdout(), r, scope, req)
 }
 
-func (req reportRequest) scope(cmd *cobra.Command, s *store.Store, absence away.Period) (sc report.Scope, err error) {
+func (a *app) reportScope(cmd *cobra.Command, s *store.Store, req reportRequest, absence away.Period) (sc report.Scope, err error) {
 	sc.Since = req.since.Time
 	if req.session != "" {
 		sc.Session, err = wholeSessionID(cmd, s, req.session)
 		return sc, err
 	}
-	if sc.Folder, err = sessionFolder(req.workspace); err != nil || !sc.Since.IsZero() {
+	if sc.Folder, err = a.sessionFolder(req.workspace); err != nil || !sc.Since.IsZero() {
 		return sc, err
 	}
 	latest, started, err := report.Latest(cmd.Context(), s, sc.Folder)
@@ -125,20 +125,15 @@ func vaultsOf(g *gate.Gate, dirs home.Dirs) report.Vaults {
 
 // stepsOnPath resolves a path that need not exist any more, and finds the steps that changed it.
 func (a *app) stepsOnPath(path string) (resolved string, steps map[int64]bool, err error) {
-	dirs, err := home.Find(a.dataDir)
-	if err == nil {
-		path, err = home.Expand(path)
-	}
-	if err == nil {
-		path, err = filepath.Abs(path)
-	}
-	if err != nil {
+	if path, err = absolutePath(path); err != nil {
 		return "", nil, err
 	}
 	folder := facts.Environment(filepath.ToSlash(filepath.Dir(path)))
 	resolved = filepath.ToSlash(filepath.Join(folder.Cwd, filepath.Base(path)))
-	builtIn, _ := policy.Load() // reading the vault's record depends on no setting
-	steps, err = report.StepsOn(vault.New(dirs.Vault(), folder, builtIn), resolved)
+	v, err := a.recordedVault(folder)
+	if err == nil {
+		steps, err = report.StepsOn(v, resolved)
+	}
 	return resolved, steps, err
 }
 

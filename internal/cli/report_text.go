@@ -41,7 +41,7 @@ type reportPage struct {
 
 func (a *app) printReport(w io.Writer, r report.Report, scope report.Scope, req reportRequest) error {
 	p := reportPage{Report: r, dataDir: a.dataDir, clock: "15:04"}
-	p.here, _ = sessionFolder("")
+	p.here, _ = a.sessionFolder("")
 	if !req.all {
 		p.width = outputWidth(w, screenColumns)
 	}

@@ -11,11 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/session/report"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/display"
+	"github.com/interlock/interlock/internal/vault"
+	"github.com/interlock/interlock/policy"
 )
 
 func sessionsCommand(a *app) *cobra.Command {
@@ -30,7 +33,7 @@ func sessionsCommand(a *app) *cobra.Command {
   interlock report 2c3d4e5f                      what one of them did`,
 		Args: noArguments,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			folder, err := sessionFolder(workspace)
+			folder, err := a.sessionFolder(workspace)
 			if err != nil {
 				return err
 			}
@@ -75,15 +78,41 @@ func printSessions(w io.Writer, sessions []report.Session) error {
 
 // sessionFolder returns the workspace around a folder, or around the current one if that is
 // empty. The folder need not exist any more. The result is empty for the root, which holds all.
-func sessionFolder(folder string) (string, error) {
-	folder, err := home.Expand(folder)
-	if err == nil {
-		folder, err = filepath.Abs(folder)
-	}
+func (a *app) sessionFolder(folder string) (string, error) {
+	folder, err := absolutePath(folder)
 	if err != nil || filepath.Dir(folder) == folder {
 		return "", err
 	}
-	return facts.Environment(filepath.ToSlash(folder)).Workspace, nil
+	env := facts.Environment(filepath.ToSlash(folder))
+	v, err := a.recordedVault(env)
+	if err != nil {
+		return "", err
+	}
+	// Only the vault knows where a project without git begins, or one whose .git is gone.
+	if root, found := v.Around(env.Workspace); found && v.Scans(root) {
+		return root, nil
+	}
+	return env.Workspace, nil
+}
+
+// absolutePath also works in a folder that a step has removed, since the shell still knows its name.
+func absolutePath(path string) (string, error) {
+	path, err := home.Expand(path)
+	if err != nil {
+		return "", err
+	}
+	absolute, err := filepath.Abs(path)
+	if shells := os.Getenv("PWD"); err != nil && filepath.IsAbs(shells) {
+		return filepath.Join(shells, path), nil
+	}
+	return absolute, err
+}
+
+// recordedVault returns the vault for reading what it has recorded, which depends on no setting.
+func (a *app) recordedVault(env assess.Env) (*vault.Vault, error) {
+	dirs, err := home.Find(a.dataDir)
+	builtIn, _ := policy.Load() // the built-in packs always load
+	return vault.New(dirs.Vault(), env, builtIn), err
 }
 
 // wholeSessionID completes the start or end of a session's id.
