@@ -23,8 +23,8 @@ const (
 	fewLines  = 5
 	manyLines = 20
 
-	// One look compares at most this many files, and bytes, line by line. The rest go by their sizes.
-	maxCompared      = 500
+	// One look reads at most this many versions, and bytes, to compare their lines. The rest go by their sizes.
+	maxCompared      = 2000
 	maxComparedBytes = 32 << 20
 )
 
@@ -111,15 +111,16 @@ func (j *judge) refLoss(c *Change) string {
 func (j *judge) fileLoss(step *Step, c *Change) string {
 	before, after := c.Before, c.After
 	isWork := before.Kind == catalog.Database || before.Kind == catalog.File && before.Size > 0
-	if !isWork || before.SameContent(after) || before.ID != (catalog.ID{}) && j.elsewhere[before.ID] || j.InGit(before) {
+	moved := before.ID != (catalog.ID{}) && j.elsewhere[before.ID]
+	// Most changes would be no loss even if all in the file were unsaved, which is quick to tell.
+	if !isWork || before.SameContent(after) || moved || j.InGit(before) || j.harm(c, nil, false) == "" {
 		return ""
 	}
-	destroyed := after.Kind != catalog.File && after.Kind != catalog.Database || after.Size == 0
-	emptied := after.Kind == catalog.File && after.Size == 0
 	index, name := j.indexAround(c.Path)
 	if index.Saw(name, before.Size, before.Modified) {
 		return "" // it was clean, and differed from git's copy only by line ends or a filter
 	}
+	emptied := after.Kind == catalog.File && after.Size == 0
 	if !before.Has(catalog.Precious) && !emptied && !index.Tracks(name) && j.isOutput(c.Path) {
 		return ""
 	}
@@ -127,6 +128,17 @@ func (j *judge) fileLoss(step *Step, c *Change) string {
 	if own && !typed {
 		return ""
 	}
+	var saved []byte
+	if staged := index.At(name); len(staged) == 1 && len(staged[0].Object) == len(catalog.ID{}) && j.mayCompare(before) {
+		saved = j.blob(catalog.ID([]byte(staged[0].Object)))
+	}
+	return j.harm(c, saved, own)
+}
+
+// harm describes what a change took from a file, if that is much. saved is what git has of the
+// file, and own says that the rest is the session's own writing, which it may edit as it likes.
+func (j *judge) harm(c *Change, saved []byte, own bool) string {
+	before, after := c.Before, c.After
 	if before.Kind == catalog.Database && after.Kind == catalog.Database {
 		was, _ := j.catalog.About(before.ID)
 		now, _ := j.catalog.About(after.ID)
@@ -135,6 +147,7 @@ func (j *judge) fileLoss(step *Step, c *Change) string {
 		}
 		return ""
 	}
+	destroyed := after.Kind != catalog.File && after.Kind != catalog.Database || after.Size == 0
 	old, isText := j.text(before)
 	now, staysText := j.text(after)
 	if !isText || !staysText && !destroyed {
@@ -142,10 +155,6 @@ func (j *judge) fileLoss(step *Step, c *Change) string {
 			return "unsaved, " + quantity.Bytes(before.Size)
 		}
 		return ""
-	}
-	var saved []byte
-	if staged := index.At(name); len(staged) == 1 && len(staged[0].Object) == len(catalog.ID{}) {
-		saved = j.blob(catalog.ID([]byte(staged[0].Object)))
 	}
 	lost, all := lostLines(old, saved, now)
 	gutted := lost*5 >= all*4 && (lost >= fewLines || !c.Named && after.Size*2 <= before.Size)
@@ -204,8 +213,12 @@ func (j *judge) indexAround(p string) (gitdir.Index, string) {
 	return index, Relative(root, p)
 }
 
+func (j *judge) mayCompare(v Version) bool {
+	return v.Kind == catalog.File && j.compared < maxCompared && j.comparedBytes+v.Size <= maxComparedBytes
+}
+
 func (j *judge) text(v Version) ([]byte, bool) {
-	if v.Kind != catalog.File || j.compared >= 2*maxCompared || j.comparedBytes+v.Size > maxComparedBytes {
+	if !j.mayCompare(v) {
 		return nil, false
 	}
 	j.compared, j.comparedBytes = j.compared+1, j.comparedBytes+min(v.Size, maxText)

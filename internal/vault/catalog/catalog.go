@@ -64,6 +64,8 @@ func (c *Catalog) lock(path string, isNew bool) error {
 	// The locking mode keeps the lock across commits. Set before BEGIN, it would have two
 	// waiters each hold a read lock against the other.
 	begin := "BEGIN EXCLUSIVE; PRAGMA locking_mode=EXCLUSIVE"
+	// Making and removing the journal would cost more than the rest of a small commit.
+	begin = "PRAGMA journal_mode=PERSIST; PRAGMA journal_size_limit=131072; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-512; " + begin
 	if isNew {
 		begin = "PRAGMA auto_vacuum=FULL; " + begin // so that the file shrinks when copies are dropped
 	}
@@ -122,7 +124,7 @@ func (c *Catalog) Check() error {
 }
 
 // Rewrite commits and writes the file afresh, so that nothing deleted lingers in it.
-func (c *Catalog) Rewrite() error { return c.script("COMMIT; VACUUM; BEGIN") }
+func (c *Catalog) Rewrite() error { return c.script("COMMIT; PRAGMA journal_size_limit=0; VACUUM; BEGIN") }
 
 func explain(err error) error {
 	e, ok := errors.AsType[*sqlite.Error](err)
