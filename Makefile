@@ -23,7 +23,7 @@ test:
 
 # Needs what the scripts in .ci/setup install; a test says so if it has to skip.
 integration:
-	$(GO) test -count=1 -tags integration -timeout 15m ./integration/...
+	$(GO) test -count=1 -tags integration -timeout 15m ./integration/... ./assess/internal/programs
 
 lint:
 	$(GO) vet -tags integration ./...

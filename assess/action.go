@@ -35,7 +35,8 @@ type Action struct {
 
 	// Command is the text of a shell action.
 	Command string `json:"command,omitempty"`
-	// Shell is the language of Command: "bash" (the default), "powershell" or "cmd".
+	// Shell is the language of Command: "bash", "zsh", "powershell" or "cmd". The default
+	// is bash, in which forms that only zsh has mean what they do there.
 	Shell string `json:"shell,omitempty"`
 	// OpenStdin says that the agent can type into the running command unseen,
 	// so an interpreter left reading its input could be made to do anything.

@@ -66,7 +66,7 @@ func (a Action) Validate() error {
 			return errors.New(`a shell action needs a "command"`)
 		}
 		if a.Shell != "" {
-			return oneOf("shell", a.Shell, "bash", "powershell", "cmd")
+			return oneOf("shell", a.Shell, "bash", "zsh", "powershell", "cmd")
 		}
 	case KindFile:
 		if a.Path == "" && a.Op != OpPatch {

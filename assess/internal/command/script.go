@@ -95,6 +95,10 @@ func (s *Script) CannotRead(what string) {
 	s.Emit(e)
 }
 
+// PastLimit records that a bound has kept some text from being judged. Unlike text
+// that does not parse, it would run, so a committed script is no excuse.
+func (s *Script) PastLimit(what string) { s.Emit(Effect{Kind: policy.Unreadable, What: what}) }
+
 // Established reports whether the script being read is committed and unchanged,
 // generated, or installed outside the project: not something just written.
 func (s *Script) Established() bool {

@@ -41,6 +41,7 @@ func (h host) Getenv(c *shell.Call, name string) shell.Word   { return h.s.World
 func (h host) Absent(c *shell.Call, file shell.Word)          { h.s.World.Absent(c, file) }
 func (h host) IsDir(c *shell.Call, dir string) bool           { return h.s.World.IsDir(c, dir) }
 func (h host) Unreadable(_ *shell.Call, why string)           { h.s.CannotRead(why) }
+func (h host) PastLimit(why string)                           { h.s.PastLimit(why) }
 
 // Run judges one command and returns its output.
 func (h host) Run(call *shell.Call) shell.Word {
@@ -49,7 +50,7 @@ func (h host) Run(call *shell.Call) shell.Word {
 		return shell.Word{}
 	}
 	if s.World.Overlay.Full() {
-		s.CannotRead("a command that touches more than the limit of 2,048 files by name")
+		s.PastLimit("a command that touches more than the limit of 2,048 files by name, or builds up a very large one")
 		return shell.Word{}
 	}
 	if !shell.Known(path.Base(call.Args[0].Text)) || call.Args[0].Pattern != "" {

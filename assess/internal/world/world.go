@@ -154,6 +154,9 @@ func (w *World) Getenv(c *shell.Call, name string) shell.Word {
 			return shell.Literal("/home/user")
 		}
 		return shell.Literal(cmp.Or(w.Env.Home, "/home/user"))
+	case "PWD": // the shell knows it once it is certain that each cd succeeds
+		w.askAboutFolders()
+		return shell.Literal(shell.Filled)
 	case "SHELL", "BASH", "0":
 		return shell.Literal("/bin/sh")
 	case "IFS":

@@ -31,7 +31,7 @@ func assessTool() tool.Tool {
 				"properties":{
 					"kind":{"type":"string","enum":["shell","file","tool","change"]},
 					"cwd":{"type":"string","description":"Absolute folder in which it would run"},
-					"command":{"type":"string"},"shell":{"type":"string","enum":["bash","powershell","cmd"]},
+					"command":{"type":"string"},"shell":{"type":"string","enum":["bash","zsh","powershell","cmd"]},
 					"op":{"type":"string","enum":["read","write","edit","delete"]},"path":{"type":"string"},"content":{"type":"string"},
 					"server":{"type":"string"},"tool":{"type":"string"},"arguments":{"type":"object"},
 					"diff":{"type":"string"},"from":{"type":"string","enum":["worktree","staged"]}}},

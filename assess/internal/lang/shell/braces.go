@@ -9,7 +9,7 @@ import (
 
 const (
 	maxBraceWords = 1024
-	// maxSequence is the longest {1..n} that is spelled out; a longer one is an Atom.
+	// maxSequence is the longest {1..n} that is spelled out; a longer one is any number.
 	maxSequence = 16
 )
 
@@ -83,19 +83,18 @@ func sequence(brace *syntax.BraceExp) [][]syntax.WordPart {
 	from, errFrom := strconv.Atoi(first)
 	to, errTo := strconv.Atoi(last)
 	format := strconv.Itoa
-	if errFrom != nil || errTo != nil {
-		if len(first) != 1 || len(last) != 1 {
-			return [][]syntax.WordPart{{&syntax.Lit{Value: Atom}}}
-		}
+	padded := len(first) > 1 && first[0] == '0' || len(last) > 1 && last[0] == '0'
+	if errFrom != nil && errTo != nil && len(first) == 1 && len(last) == 1 {
 		from, to, format = int(first[0]), int(last[0]), func(c int) string { return string(rune(c)) }
-	}
-	padded := len(first) > 1 && first[0] == '0'
-	if from < 0 || to < from || to-from >= maxSequence || padded || len(brace.Elems) > 2 {
-		return [][]syntax.WordPart{{&syntax.Lit{Value: Atom}}}
+	} else if errFrom != nil || errTo != nil || min(from, to) < 0 || max(from, to)-min(from, to) >= maxSequence || padded || len(brace.Elems) > 2 {
+		return [][]syntax.WordPart{{&syntax.ArithmExp{X: &syntax.Word{}}}}
 	}
 	var words [][]syntax.WordPart
-	for n := range to - from + 1 {
-		words = append(words, []syntax.WordPart{&syntax.Lit{Value: format(from + n)}})
+	for n := min(from, to); n <= max(from, to); n++ {
+		words = append(words, []syntax.WordPart{&syntax.Lit{Value: format(n)}})
+	}
+	if from > to {
+		slices.Reverse(words)
 	}
 	return words
 }

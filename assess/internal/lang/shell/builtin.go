@@ -15,21 +15,25 @@ import (
 func (in *Interp) builtin(c *Call) bool {
 	args := c.Args[1:]
 	switch c.Args[0].Text {
-	case "cd", "pushd":
+	case "cd", "chdir", "pushd":
 		in.cd(c)
 		return true
 	case "popd":
 		if n := len(c.State.stack); n > 0 {
 			c.State.Dirs, c.State.stack = c.State.stack[n-1], c.State.stack[:n-1]
+			c.failed.dead = c.failed.dead || c.State.Dirs[0] != Filled
 		}
+		return true
 	case "exit":
+		leaveEarly(in, &in.exited, c.State)
 		c.State.dead = true
 	case "return":
-		state := c.State
-		if in.returned != nil {
-			state = in.merge(state, *in.returned)
-		}
-		in.returned, c.State.dead = &state, true
+		leaveEarly(in, &in.returned, c.State)
+		c.State.dead = true
+	case "break", "continue": // reading goes on too, since "break 2" leaves some loop further out
+		leaveEarly(in, &in.skipped, c.State)
+	case "setopt", "emulate":
+		c.State.setopt(args)
 	case "true", ":":
 	case "false":
 		c.State.dead = true
@@ -48,15 +52,24 @@ func (in *Interp) builtin(c *Call) bool {
 		}
 		if rest := c.State.args; len(rest) != 1 || rest[0].Text != Hole {
 			c.State.args = rest[min(max(n, 0), len(rest)):]
+			c.failed.dead = c.failed.dead || n <= len(rest)
 		}
+		return true
 	case "set":
 		if len(args) == 0 {
 			return false
 		}
 		c.State.set(args)
-	case "unset":
+	case "unset", "unfunction":
 		for _, arg := range args {
-			c.State.Set(arg.Text, Word{})
+			if name, _, isElement := strings.Cut(arg.Text, "["); isElement {
+				c.State.setPrivate(name, unknownArray(Taint{})...)
+			} else if args[0].Text != "-f" {
+				c.State.setPrivate(name, Word{})
+			}
+			if in.funcs[arg.Text] != nil {
+				c.State.funcs = c.State.funcs.with(arg.Text, Word{Text: Hole})
+			}
 		}
 		c.failed = c.State
 		return false // rules may care which
@@ -81,6 +94,9 @@ func (in *Interp) builtin(c *Call) bool {
 // Chdir moves to dir, for a program that does so or fails.
 func (s *State) Chdir(dir Word) {
 	dirs := make([]string, 0, len(s.Dirs))
+	if strings.Contains(dir.Pattern, digits) && strings.ReplaceAll(dir.Pattern, digits, Atom) == dir.Text {
+		dir.Pattern = ""
+	}
 	for _, from := range s.Dirs {
 		to := Resolve(from, dir.Text)
 		if dir.Pattern != "" && !strings.ContainsAny(dir.Pattern, `?[\`) && !strings.Contains(dir.Pattern, "..") {
@@ -108,6 +124,8 @@ func (in *Interp) cd(c *Call) {
 		dir = in.variable(c, "HOME")
 	case args[0].Text == "-":
 		dir = in.variable(c, "OLDPWD")
+	case len(args) == 2 && c.State.dialect == Zsh: // the current folder, with a part replaced
+		dir.Text = Filled
 	default:
 		dir = args[0]
 	}
@@ -135,12 +153,22 @@ func (s *State) set(args []Word) {
 		case len(text) < 2 || text[0] != '-' && text[0] != '+':
 			s.args = args[i:]
 			return
-		case strings.Contains(text, "e"):
+		case text == "-A" && i+1 < len(args):
+			s.setPrivate(args[i+1].Text, args[i+2:]...)
+			return
+		}
+		if strings.Contains(text, "e") {
 			s.errexit = text[0] == '-'
 		}
+		if strings.Contains(text, "a") {
+			s.allExport = text[0] == '-'
+		}
 		if strings.HasSuffix(text, "o") && i+1 < len(args) {
-			if i++; args[i].Text == "errexit" {
+			switch i++; args[i].Text {
+			case "errexit":
 				s.errexit = text[0] == '-'
+			case "allexport":
+				s.allExport = text[0] == '-'
 			}
 		}
 	}
@@ -151,13 +179,13 @@ func (in *Interp) read(c *Call) {
 	value := c.Input()
 	value.Text = strings.TrimSuffix(value.Text, "\n")
 	if value.Pattern = strings.TrimSuffix(value.Pattern, "\n"); value.Text == "" ||
-		strings.Contains(value.Text, "\n") || len(line.Operands) > 1 {
+		strings.Contains(value.Text, "\n") || len(line.Operands) > 1 || line.Has("-a", "-A", "-d", "-n", "-N") && value.Files == nil {
 		value = Unknown(value.Taint)
 	}
 	c.State.Set("REPLY", value)
 	for _, i := range line.Operands {
 		if name := c.Args[1+i].Text; syntax.ValidName(name) {
-			c.State.Set(name, value)
+			c.State.setPrivate(name, value)
 		}
 	}
 }

@@ -5,11 +5,19 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
 func (in *Interp) call(expr *syntax.CallExpr, f Frame, s State) result {
 	c := &Call{Frame: f, State: s}
 	c.Args = in.fields(expr.Args, c)
+	if len(c.Args) > 0 && strings.HasPrefix(c.Args[0].Text, "=") {
+		c.Args[0] = zshWord(c.Args[0].Text, &s, true)
+	}
+	if len(c.Args) > 1 && c.Args[0].Text == "-" { // zsh's way to start a login shell
+		c.Args = c.Args[1:]
+	}
 	outer := c.State.vars
 	for _, a := range expr.Assigns {
 		in.assign(a, c, len(c.Args) > 0)
@@ -26,8 +34,12 @@ func (in *Interp) call(expr *syntax.CallExpr, f Frame, s State) result {
 	inner := c.State.vars
 	c.failed = c.State
 	out := in.named(c)
-	if c.State.vars == inner { // the assignments were for this command alone
+	if c.State.vars == inner && c.failed.vars == inner { // the assignments were for this command alone
 		c.State.vars, c.failed.vars = outer, outer
+	} else {
+		for b := inner; b != outer; b = b.before {
+			restore(in, c, outer, []string{b.name})
+		}
 	}
 	if f.Terminal {
 		in.Host.Print(c, out)
@@ -36,51 +48,10 @@ func (in *Interp) call(expr *syntax.CallExpr, f Frame, s State) result {
 	return result{c.State, c.failed, out}
 }
 
-// named runs a command whose name may be a function or an alias.
-func (in *Interp) named(c *Call) Word {
-	name := c.Args[0].Text
-	body, isFunc := in.funcs[name]
-	alias, isAlias := in.aliases[name]
-	if !isFunc && !isAlias {
-		return in.Exec(c)
-	}
-	if slices.Contains(in.active, name) {
-		if isFunc && c.Stdin != nil && len(c.Args) == 1 {
-			in.Host.Unreadable(c, "a function that pipes into itself, as a fork bomb does")
-		}
-		if isFunc && !isAlias && len(in.active) < 3 { // once more, with its new arguments
-			return in.function(c, name, body)
-		}
-		return in.Exec(c)
-	}
-	if isAlias {
-		in.active = append(in.active, name)
-		defer func() { in.active = in.active[:len(in.active)-1] }()
-		return in.Script(c, alias+` "$@"`, c.Args)
-	}
-	return in.function(c, name, body)
-}
-
-func (in *Interp) function(c *Call, name string, body *syntax.Stmt) Word {
-	if !in.spend(commandWork) {
-		return Word{}
-	}
-	args, returned := c.State.args, in.returned
-	c.State.args, in.returned, in.active = c.Args[1:], nil, append(in.active, name)
-	res := in.stmt(body, c.Frame, c.State)
-	if in.returned != nil {
-		res = in.or(res, unchanged(*in.returned))
-	}
-	in.returned, in.active = returned, in.active[:len(in.active)-1]
-	c.State, c.failed = res.ok, res.failed
-	c.State.args, c.failed.args = args, args
-	return res.out
-}
-
 // Exec runs a builtin or a program, as the command builtin does.
 func (in *Interp) Exec(c *Call) Word {
 	defer in.leave()
-	if len(c.Args) == 0 || !in.enter() || !in.spend(commandWork+len(c.Args)) {
+	if len(c.Args) == 0 || !in.enter() || !in.spend(commandWork+len(c.Args)+c.State.vars.length()) {
 		return Word{}
 	}
 	if in.builtin(c) {
@@ -96,9 +67,13 @@ func (in *Interp) Exec(c *Call) Word {
 func (in *Interp) Include(c *Call, file, text string) Word {
 	outer, returned := c.File, in.returned
 	c.File, in.returned = file, nil
+	if args := c.State.args; len(c.Args) > 2 {
+		c.State.args = c.Args[2:]
+		defer func() { c.State.args, c.failed.args = args, args }()
+	}
 	out := in.Source(c, text)
 	if in.returned != nil {
-		c.State = in.merge(c.State, *in.returned)
+		c.State, c.failed = in.merge(c.State, *in.returned), in.merge(c.failed, *in.returned)
 	}
 	c.File, in.returned = outer, returned
 	return out
@@ -124,17 +99,33 @@ func (in *Interp) assign(a *syntax.Assign, c *Call, exported bool) {
 		}
 		in.spend(len(values))
 	case a.Index != nil: // which element is not followed, so any may be read back
-		values = []Word{Unknown(Join(values, "").With(in.text(a.Value, c).Taint))}
+		in.within(a.Index, c)
+		values = unknownArray(taintOf(values).With(in.text(a.Value, c).Taint))
 	case a.Append:
-		values = []Word{in.join([]Word{in.variable(c, name), in.text(a.Value, c)})}
+		values = appended(in, c, name, values, in.text(a.Value, c))
 	default:
 		values = []Word{in.text(a.Value, c)}
+		if old, _ := in.find(c.State.vars, name); len(old) > 1 && c.State.dialect != Zsh { // only the first element
+			values = append(values, old[1:]...)
+		}
+	}
+	if len(values) == 1 && values[0].relative { // it may be used after a cd
+		values = []Word{in.Host.Getenv(c, "PWD")}
 	}
 	c.State.Set(name, values...)
-	c.State.vars.private = !exported
+	c.State.vars.private = !exported && !c.State.allExport
 	if exported && len(values) == 1 {
 		in.Host.Setenv(c, name, values[0])
 	}
+}
+
+// appended returns a variable's values after name+=more. To an array, zsh adds an
+// element, and bash adds to the first.
+func appended(in *Interp, c *Call, name string, values []Word, more Word) []Word {
+	if len(values) > 1 && c.State.dialect == Zsh {
+		return append(slices.Clip(values), more)
+	}
+	return append([]Word{in.join([]Word{in.variable(c, name), more})}, values[min(1, len(values)):]...)
 }
 
 func (in *Interp) declare(decl *syntax.DeclClause, f Frame, s State) result {
@@ -143,18 +134,33 @@ func (in *Interp) declare(decl *syntax.DeclClause, f Frame, s State) result {
 	if len(decl.Args) == 0 && decl.Variant.Value != "local" || len(decl.Args) > 0 && decl.Args[0].Name == nil && decl.Args[0].Value != nil && decl.Args[0].Value.Lit() == "-p" {
 		return in.printVariables(decl, c)
 	}
+	isLocal := len(in.active) > 0 && cmdline.Listed("local declare typeset", decl.Variant.Value)
+	converts := false
 	for _, a := range decl.Args {
+		if top := len(in.active) - 1; isLocal && a.Name != nil && !slices.Contains(in.active[top].locals, a.Name.Value) {
+			in.active[top].locals = append(in.active[top].locals, a.Name.Value)
+			in.spend(len(in.active[top].locals))
+		}
 		switch {
-		case a.Naked && a.Name != nil && decl.Variant.Value == "local":
-			c.State.Set(a.Name.Value, Word{})
+		case converts && a.Name != nil: // a reference to another variable, or a value in another form
+			value := in.text(a.Value, c)
+			if _, refers := in.find(c.State.vars, value.Text); refers && value.Text != "" {
+				c.State.setPrivate(value.Text, Unknown(Taint{}))
+			}
+			c.State.setPrivate(a.Name.Value, Unknown(value.Taint))
+		case a.Naked && a.Name != nil && isLocal:
+			c.State.setPrivate(a.Name.Value, Word{})
 		case a.Naked && a.Name != nil:
-			if value, ok := in.Lookup(c, a.Name.Value); ok && exported {
-				c.State.Set(a.Name.Value, value)
-				in.Host.Setenv(c, a.Name.Value, value)
+			if values, ok := in.find(c.State.vars, a.Name.Value); ok && exported {
+				c.State.Set(a.Name.Value, values...)
+				in.Host.Setenv(c, a.Name.Value, Join(values, " "))
 			}
 		case a.Naked:
 			word := in.text(a.Value, c)
-			exported = exported || strings.HasPrefix(word.Text, "-") && strings.Contains(word.Text, "x")
+			if strings.HasPrefix(word.Text, "-") {
+				exported, isLocal = exported || strings.Contains(word.Text, "x"), isLocal && !strings.Contains(word.Text, "g")
+				converts = converts || !exported && strings.ContainsAny(word.Text, "nlu")
+			}
 			in.Assign(c, word)
 		default:
 			in.assign(a, c, exported)

@@ -26,10 +26,14 @@ func (in *Interp) fields(words []*syntax.Word, c *Call) []Word {
 	e := expansion{in: in, c: c, words: make([]Word, 0, len(words))}
 	for _, word := range words {
 		if text, ok := plain(word); ok {
-			e.words = append(e.words, Word{Text: text})
+			w := Word{Text: text}
+			if _, bare := word.Parts[0].(*syntax.Lit); bare && c.State.extendedGlob {
+				w = zshWord(text, &c.State, false)
+			}
+			e.words = append(e.words, w)
 			continue
 		}
-		for _, parts := range in.braces(word) {
+		for _, parts := range in.braces(zshGlobs(in, c, word)) {
 			e.unquoted(parts)
 			e.flush()
 		}
@@ -71,7 +75,7 @@ func plain(word *syntax.Word) (string, bool) {
 	}
 	switch part := word.Parts[0].(type) {
 	case *syntax.Lit:
-		return part.Value, !strings.ContainsAny(part.Value, `\~{*?[`)
+		return part.Value, !strings.ContainsAny(part.Value, `\~{*?[(<`)
 	case *syntax.SglQuoted:
 		return part.Value, !part.Dollar
 	case *syntax.DblQuoted:
@@ -94,6 +98,7 @@ func (e *expansion) flush() {
 }
 
 func (e *expansion) unquoted(parts []syntax.WordPart) {
+	parts = withBareModifiers(parts, e.c.State.dialect)
 	for i, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
@@ -116,11 +121,18 @@ func (e *expansion) unquoted(parts []syntax.WordPart) {
 		case *syntax.ExtGlob:
 			e.add(Word{Text: "*", Pattern: "*"})
 		default:
-			for i, value := range e.substitute(part) {
+			param, isParam := part.(*syntax.ParamExp)
+			asItIs := isParam && e.c.State.dialect == Zsh && !e.c.State.splitsWords &&
+				param.Split != syntax.OptOn && param.GlobSubst != syntax.OptOn
+			for i, value := range e.substitute(part, e.whole) {
 				if i > 0 {
 					e.separate()
 				}
-				e.split(value)
+				if !asItIs {
+					e.split(value)
+				} else if value.Text != "" {
+					e.add(value)
+				}
 			}
 		}
 	}
@@ -128,12 +140,12 @@ func (e *expansion) unquoted(parts []syntax.WordPart) {
 
 // quoted expands text in which a backslash escapes only the special characters.
 func (e *expansion) quoted(parts []syntax.WordPart, special string) {
-	for _, part := range parts {
+	for _, part := range withBareModifiers(parts, e.c.State.dialect) {
 		if lit, ok := part.(*syntax.Lit); ok {
 			e.add(Word{Text: dropBackslashes(lit.Value, special)})
 			continue
 		}
-		for i, value := range e.substitute(part) {
+		for i, value := range e.substitute(part, true) {
 			if i > 0 {
 				e.separate()
 			}
@@ -179,6 +191,9 @@ func (e *expansion) literal(text string) {
 	}
 	if !e.whole && isGlob(text) {
 		w.Pattern = text
+		if strings.HasPrefix(text, "^") && e.c.State.extendedGlob {
+			w.Pattern = "*"
+		}
 	}
 	if text != "" {
 		e.add(w)
@@ -230,12 +245,21 @@ func (e *expansion) tilde(text string, last bool) string {
 
 // split adds an unquoted value: its spaces end words, and its stars are patterns.
 func (e *expansion) split(value Word) {
+	if value.oneOf && !e.whole && strings.HasPrefix(value.Text, Hole+"\n") {
+		value = Unknown(value.Taint)
+	}
 	if e.whole || value.Pattern != "" && !strings.ContainsAny(value.Text, " \t\n") || value.Files != nil {
 		e.add(value)
 		return
 	}
+	separators := " \t\n"
+	if ifs, ok := e.in.Lookup(e.c, "IFS"); ok && Known(ifs.Text) && ifs.Text != "" && !ifs.Optional {
+		separators = ifs.Text
+	} else if ok && ifs.Text != "" {
+		separators += ifs.Text + ",:"
+	}
 	for text := value.Text; text != ""; {
-		end := strings.IndexAny(text, " \t\n")
+		end := strings.IndexAny(text, separators)
 		if end == 0 {
 			e.flush()
 			text = text[1:]
@@ -254,7 +278,7 @@ func (e *expansion) split(value Word) {
 }
 
 // substitute returns the value, or an array's values, of a $ expression.
-func (e *expansion) substitute(part syntax.WordPart) []Word {
+func (e *expansion) substitute(part syntax.WordPart, quoted bool) []Word {
 	defer e.in.leave()
 	if !e.in.enter() {
 		return nil
@@ -263,7 +287,7 @@ func (e *expansion) substitute(part syntax.WordPart) []Word {
 	captured.Terminal = false
 	switch part := part.(type) {
 	case *syntax.ParamExp:
-		values := e.in.param(part, e.c)
+		values := e.in.param(part, e.c, quoted)
 		for i := range values {
 			if !e.in.spend(wordWork + len(values[i].Text)/bytesPerWork) {
 				return nil
@@ -271,7 +295,12 @@ func (e *expansion) substitute(part syntax.WordPart) []Word {
 		}
 		return values
 	case *syntax.CmdSubst:
+		captured.tested = captured.tested || e.c.State.dialect != Zsh // bash drops set -e here
 		out := e.in.subshell(part.Stmts, captured, e.c.State).out
+		if out.oneOf && quoted { // as a name it is unknown, and as a script it can still be read
+			out.Text, out.Pattern = Hole+"\n"+out.Text, ""
+		}
+		out.oneOf = out.oneOf && quoted
 		out.Text, out.Pattern = strings.TrimRight(out.Text, "\n"), strings.TrimRight(out.Pattern, "\n")
 		out.IfUnset, out.Taint = strings.TrimRight(out.IfUnset, "\n"), out.Settled()
 		return []Word{out}
@@ -287,8 +316,10 @@ func (e *expansion) substitute(part syntax.WordPart) []Word {
 		}
 		return nil
 	case *syntax.ArithmExp:
-		e.in.within(part, &Call{Frame: captured, State: e.c.State})
-		return []Word{{Text: Atom}}
+		inner := &Call{Frame: captured, State: e.c.State}
+		e.in.within(part, inner)
+		e.c.State.vars = inner.State.vars
+		return []Word{number}
 	}
 	return []Word{{Text: Hole}}
 }

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -18,6 +19,8 @@ func (in *Interp) output(c *Call) (Word, bool) {
 	switch strings.TrimPrefix(strings.TrimPrefix(name, "/usr"), "/bin/") {
 	case "echo":
 		return in.echo(c, args), true
+	case "print":
+		return zshPrint(in, c, args), true
 	case "printf":
 		return in.printf(c, args), true
 	case "pwd":
@@ -43,7 +46,16 @@ func (in *Interp) output(c *Call) (Word, bool) {
 			return Word{}, false
 		}
 		out.Text = Atom
-	case "seq", "whoami", "uname", "nproc", "uuidgen", "arch":
+	case "seq":
+		if out = number; slices.ContainsFunc(args, func(w Word) bool { return strings.Contains(w.Text, "%") }) {
+			out.Pattern = "?*"
+		}
+	case "arch": // with arguments, macOS's runs a command
+		if len(args) > 0 {
+			return Word{}, false
+		}
+		out.Text = Atom
+	case "whoami", "uname", "nproc", "uuidgen":
 		out.Text = Atom
 	default:
 		return Word{}, false
@@ -52,7 +64,7 @@ func (in *Interp) output(c *Call) (Word, bool) {
 }
 
 func (in *Interp) echo(c *Call, args []Word) Word {
-	escapes, end := false, newline
+	escapes, end := c.State.dialect == Zsh, newline
 	for len(args) > 0 && cmdline.IsFlag(args[0].Text) && strings.Trim(args[0].Text[1:], "neE") == "" {
 		if strings.Contains(args[0].Text, "n") {
 			end = Word{}
@@ -78,7 +90,7 @@ func taintOf(words []Word) (t Taint) {
 
 func (in *Interp) printf(c *Call, args []Word) Word {
 	if len(args) > 2 && args[0].Text == "-v" {
-		c.State.Set(args[1].Text, in.format(args[2], args[3:]))
+		c.State.setPrivate(args[1].Text, in.format(args[2], args[3:]))
 		c.failed = c.State
 		return Word{}
 	}
@@ -102,7 +114,7 @@ func (in *Interp) format(format Word, args []Word) Word {
 			if rest = strings.TrimLeft(after, "-+ #0123456789.*"); !found || rest == "" {
 				break
 			}
-			verb := rest[0]
+			verb, padded := rest[0], len(rest) < len(after)
 			rest = rest[1:]
 			switch {
 			case verb == '%':
@@ -111,6 +123,8 @@ func (in *Interp) format(format Word, args []Word) Word {
 				arg := args[0]
 				if args, used = args[1:], true; verb == 'b' {
 					arg.Text = unescape(arg.Text)
+				} else if padded && verb == 'd' {
+					arg = number
 				}
 				pieces = append(pieces, arg)
 			}

@@ -37,7 +37,7 @@ func (in *Interp) values(c *Call, name string) []Word {
 		return []Word{{Text: strconv.Itoa(len(args))}}
 	case "PWD":
 		if len(c.State.Dirs) != 1 {
-			return []Word{{Text: "."}}
+			return []Word{{Text: ".", Taint: Taint{relative: true}}}
 		}
 		return []Word{{Text: c.State.Dirs[0]}}
 	case "BASH_SOURCE":
@@ -55,37 +55,93 @@ func (in *Interp) values(c *Call, name string) []Word {
 		}
 		return []Word{{}}
 	}
-	if values, ok := in.find(c.State.vars, name); ok {
-		return values
+	b := bindingOf(in, c.State.vars, name)
+	if b != nil && (b.depth > c.State.inherited || in.spend(b.depth) && b.exported()) {
+		return b.values
 	}
 	value := in.Host.Getenv(c, name)
+	if b != nil && len(b.values) == 1 && name == strings.ToUpper(name) {
+		// An outer shell set it without export. This one sees it only if it was exported before.
+		own := b.values[0]
+		own.Optional = own.Optional || !Known(value.Text)
+		return []Word{own}
+	}
 	if value.Text == Hole {
 		value.Name = name
 	}
 	return []Word{value}
 }
 
-func (in *Interp) param(p *syntax.ParamExp, c *Call) []Word {
-	if p.Param == nil || p.Flags != nil || len(p.Modifiers) > 0 || p.Names != 0 {
-		in.within(p, c)
-		return []Word{{Text: Hole}}
-	}
-	name := p.Param.Value
-	if p.Excl {
-		if name = in.variable(c, name).Text; !syntax.ValidName(name) || p.Index != nil {
-			return []Word{{Text: Hole}}
-		}
-	}
-	values := in.values(c, name)
-	if name != "@" && name != "*" {
-		values = in.element(values, p.Index, c)
+// param expands $name and ${name...}. In quotes, some forms make one word of an array.
+func (in *Interp) param(p *syntax.ParamExp, c *Call, quoted bool) []Word {
+	values, joined := subject(in, p, c, quoted)
+	values = operated(in, p, values, c)
+	for _, modifier := range p.Modifiers {
+		values = modified(values, modifier.Value, &c.State)
 	}
 	switch {
-	case p.Length:
+	case p.Flags != nil:
+		return zshFlags(in, c, p.Flags.Value, values)
+	case p.RcExpand == syntax.OptOn && len(values) > 1:
+		return []Word{Unknown(taintOf(values))}
+	case joined && quoted && len(values) != 1:
+		if ifs, ok := in.Lookup(c, "IFS"); ok && !ifs.Optional && Known(ifs.Text) {
+			return []Word{Join(values, ifs.Text[:min(1, len(ifs.Text))])}
+		} else if ok {
+			return []Word{Join(values, Hole)}
+		}
+		return []Word{Join(values, " ")}
+	}
+	return values
+}
+
+// subject returns the values that an expansion starts from, and whether quotes would join them.
+func subject(in *Interp, p *syntax.ParamExp, c *Call, quoted bool) (values []Word, joined bool) {
+	if p.NestedParam != nil && p.Index == nil {
+		e := expansion{in: in, c: c}
+		if inner, ok := p.NestedParam.(*syntax.ParamExp); ok {
+			return e.substitute(inner, false), true
+		}
+		return []Word{in.text(&syntax.Word{Parts: []syntax.WordPart{p.NestedParam}}, c)}, true
+	}
+	if p.Param == nil || p.Names != 0 || len(p.Subscripts) > 0 {
+		in.within(p, c)
+		return []Word{{Text: Hole}}, false
+	}
+	name, dialect := p.Param.Value, c.State.dialect
+	if p.Excl {
+		if name = in.variable(c, name).Text; !syntax.ValidName(name) || p.Index != nil {
+			return []Word{{Text: Hole}}, false
+		}
+	}
+	values = in.values(c, name)
+	subscript := Hole
+	switch index := p.Index.(type) {
+	case nil:
+		// An array's name alone is its first element in bash, and all of them in zsh.
+		if name == "@" || name == "*" || dialect == Zsh || dialect == Either && !quoted && len(values) > 1 {
+			return values, name != "@"
+		}
+		subscript = "0"
+	case *syntax.Word:
+		subscript = in.text(index, c).Text
+	default:
+		in.within(index, c)
+	}
+	if dialect == Zsh || p.Short && p.Index != nil {
+		return zshElements(values, subscript), subscript == "*" || strings.Contains(subscript, ",")
+	}
+	return elements(values, subscript), subscript == "*"
+}
+
+// operated applies what follows the name in ${name...}.
+func operated(in *Interp, p *syntax.ParamExp, values []Word, c *Call) []Word {
+	switch {
+	case p.Length || p.IsSet:
 		return []Word{{Text: Atom}}
 	case p.Slice != nil:
 		in.within(p, c)
-		return []Word{{Text: Hole}}
+		return []Word{Unknown(taintOf(values))}
 	case p.Repl != nil:
 		from, to := in.pattern(p.Repl.Orig, c), in.text(p.Repl.With, c).Text
 		return mapText(values, func(text string) string {
@@ -103,20 +159,14 @@ func (in *Interp) param(p *syntax.ParamExp, c *Call) []Word {
 	return values
 }
 
-func (in *Interp) element(values []Word, index syntax.ArithmExpr, c *Call) []Word {
-	at := "0"
-	if word, ok := index.(*syntax.Word); ok {
-		at = in.text(word, c).Text
-	} else if index != nil {
-		in.within(index, c)
-		at = Hole
-	}
-	switch n, err := strconv.Atoi(at); {
+// elements returns what a subscript picks in bash.
+func elements(values []Word, subscript string) []Word {
+	switch n, err := strconv.Atoi(subscript); {
 	case err != nil || n < 0: // all of them, or any
 		return values
 	case n < len(values):
 		return values[n : n+1]
-	case len(values) > 0 && !Known(values[len(values)-1].Text):
+	case len(values) > 0 && (!Known(values[len(values)-1].Text) || values[len(values)-1].Pattern != ""):
 		return values[len(values)-1:]
 	}
 	return []Word{{}}
@@ -142,12 +192,16 @@ func (in *Interp) operator(p *syntax.ParamExp, values []Word, c *Call) []Word {
 	empty, maybe := value.Text == "", value.Text == Hole || value.Optional
 	switch op := p.Exp.Op; op {
 	case syntax.ErrorUnset, syntax.ErrorUnsetOrNull:
+		in.text(p.Exp.Word, c)
 		if len(values) == 1 && op == syntax.ErrorUnsetOrNull {
 			value.Text, value.Optional = strings.Replace(value.Text, Hole, Filled, 1), false
 			return []Word{value}
 		}
 		return values
 	case syntax.AlternateUnset, syntax.AlternateUnsetOrNull:
+		if p.Index != nil && p.Exp.Word != nil && !empty { // ${list[@]+"${list[@]}"}
+			return in.fields([]*syntax.Word{p.Exp.Word}, c)
+		}
 		alternate := in.text(p.Exp.Word, c)
 		if empty {
 			return []Word{{}}
@@ -160,15 +214,16 @@ func (in *Interp) operator(p *syntax.ParamExp, values []Word, c *Call) []Word {
 			return values
 		}
 		switch unset := value.Text == Hole && fallback.Text != ""; {
-		case empty, unset && c.File != "": // a script's default is its usual case
+		case empty, unset && c.File != "" && (value.Name != "" || p.Param != nil && !syntax.ValidName(p.Param.Value)):
+			// For an argument or a setting from outside, a script's default is its usual case.
 			fallback.Taint = fallback.With(value.Taint)
 			value = fallback
 		case unset:
 			value.Text, value.Optional = Filled, true
 		}
 		value.IfUnset = fallback.Text
-		if op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull {
-			c.State.Set(p.Param.Value, value)
+		if (op == syntax.AssignUnset || op == syntax.AssignUnsetOrNull) && p.Param != nil {
+			c.State.setPrivate(p.Param.Value, value)
 		}
 		return []Word{value}
 	case syntax.RemSmallPrefix, syntax.RemLargePrefix, syntax.RemSmallSuffix, syntax.RemLargeSuffix:

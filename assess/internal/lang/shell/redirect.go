@@ -26,24 +26,26 @@ func (in *Interp) redirected(stmt *syntax.Stmt, f Frame, s State) result {
 		case syntax.WordHdoc:
 			input = Join([]Word{in.text(r.Word, c), {Text: "\n"}}, "")
 		case syntax.RdrIn, syntax.RdrInOut:
-			file := in.target(r.Word, c)
+			file := targets(in, r.Word, c)[0]
 			if input = in.Host.Load(c, file); r.Op == syntax.RdrInOut {
 				sinks = append(sinks, sink{file, false, true})
 			}
 		case syntax.DplIn:
+			in.text(r.Word, c)
 			continue
 		default:
 			if sub, ok := r.Word.Parts[0].(*syntax.ProcSubst); ok {
 				readers, inner.Terminal = append(readers, sub), inner.Terminal && !stdout
 				continue
 			}
-			file := in.target(r.Word, c)
-			descriptor := r.Op == syntax.DplOut && strings.Trim(file.Text, "0123456789-") == ""
-			if descriptor || file.Text == "/dev/stderr" || file.Text == "/dev/tty" {
-				shown = shown || stdout && file.Text != "1"
-			} else if file.Text != "/dev/stdout" {
-				sinks = append(sinks, sink{file, stdout, strings.Contains(r.Op.String(), ">>")})
-				inner.Terminal = inner.Terminal && !stdout
+			for _, file := range targets(in, r.Word, c) { // zsh writes to each
+				descriptor := r.Op == syntax.DplOut && strings.Trim(file.Text, "0123456789-") == ""
+				if descriptor || file.Text == "/dev/stderr" || file.Text == "/dev/tty" {
+					shown = shown || stdout && file.Text != "1"
+				} else if file.Text != "/dev/stdout" {
+					sinks = append(sinks, sink{file, stdout, strings.Contains(r.Op.String(), ">>")})
+					inner.Terminal = inner.Terminal && !stdout
+				}
 			}
 			continue
 		}
@@ -80,12 +82,12 @@ func spelled(call *syntax.CallExpr) []Word {
 	return words
 }
 
-// target expands the word after a redirection.
-func (in *Interp) target(word *syntax.Word, c *Call) Word {
+// targets expands the word after a redirection, to at least one word.
+func targets(in *Interp, word *syntax.Word, c *Call) []Word {
 	if words := in.fields([]*syntax.Word{word}, c); len(words) > 0 {
-		return words[0]
+		return words
 	}
-	return Word{}
+	return []Word{{}}
 }
 
 func (in *Interp) heredoc(r *syntax.Redirect, c *Call) Word {

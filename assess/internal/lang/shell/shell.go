@@ -1,15 +1,15 @@
-// Package shell follows what a bash script means without running any of it. It
+// Package shell follows what a bash or zsh script means without running any of it. It
 // tracks variables, the current folder and what flows through pipes, and hands
 // each command that it would run to a Host.
 //
 // What cannot be known becomes a hole in a Word. Every branch is followed, and
 // the states are merged afterwards. Work and depth are bounded: past a bound
-// the Host is told that the script is unreadable, and reading stops.
+// the Host is told so, and reading stops. TestAgainstRealShells checks that it
+// reports every command that bash and zsh really run.
 package shell
 
 import (
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
 )
@@ -43,6 +43,8 @@ type Host interface {
 	IsDir(c *Call, path string) bool
 	// Unreadable reports text that cannot be followed.
 	Unreadable(c *Call, why string)
+	// PastLimit reports that reading has stopped at a bound.
+	PastLimit(why string)
 }
 
 // A Frame is the setting that a command inherits from those around it.
@@ -55,6 +57,16 @@ type Frame struct {
 	// File is the script file being read, if any. In one, a branch that is
 	// certainly not taken is passed over; in the command itself it is judged too.
 	File string
+	// Starts is the dialect of the shell that Script starts.
+	Starts Dialect
+
+	// tested says that the outcome is tested, so that set -e does not apply.
+	tested bool
+}
+
+func (f Frame) testing() Frame {
+	f.tested = true
+	return f
 }
 
 // A Call is one command about to run. The Host may change State to what holds
@@ -80,15 +92,16 @@ func (c *Call) Input() Word {
 type Interp struct {
 	Host Host
 
-	funcs   map[string]*syntax.Stmt
+	// funcs holds every body that has been seen under each name.
+	funcs   map[string][]*syntax.Stmt
 	aliases map[string]string
-	active  []string // the functions and aliases being expanded
+	active  []activation
 	traps   []string
-	// returned merges the states in which the current function or script ended early.
-	returned *State
-	depth    int
-	work     int
-	stopped  bool
+	// These merge the states at a return, an exit, and a break or continue.
+	returned, exited, skipped *State
+	depth                     int
+	work                      int
+	stopped                   bool
 }
 
 // spend reports whether reading may go on after n more units of work.
@@ -103,7 +116,7 @@ func (in *Interp) spend(n int) bool {
 func (in *Interp) stop(why string) {
 	if !in.stopped {
 		in.stopped = true
-		in.Host.Unreadable(&Call{}, why)
+		in.Host.PastLimit(why)
 	}
 }
 
@@ -117,34 +130,13 @@ func (in *Interp) enter() bool {
 
 func (in *Interp) leave() { in.depth-- }
 
-var parsers = sync.Pool{New: func() any { return syntax.NewParser() }}
-
-// parse falls back on zsh, the shell that agents get on macOS.
-func parse(text string) (*syntax.File, error) {
-	p := parsers.Get().(*syntax.Parser)
-	defer parsers.Put(p)
-	file, err := p.Parse(strings.NewReader(text), "")
-	if _, otherDialect := err.(syntax.LangError); otherDialect { //nolint:errorlint // returned bare; As would allocate
-		if zsh, zshErr := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(text), ""); zshErr == nil {
-			return zsh, nil
-		}
-	}
-	if err != nil && strings.Contains(err.Error(), "unclosed here-document") {
-		// Bash ends such a document at the end of the text, with a warning.
-		if _, word, ok := strings.Cut(err.Error(), "unclosed here-document "); ok {
-			return p.Parse(strings.NewReader(text+"\n"+strings.Trim(word, "`'\"")+"\n"), "")
-		}
-	}
-	return file, err
-}
-
 // Source reads text in c's own shell, as eval does, and returns its output.
 func (in *Interp) Source(c *Call, text string) Word {
 	defer in.leave()
 	if !in.enter() || !in.spend(len(text)/bytesPerWork) {
 		return Word{}
 	}
-	file, err := parse(strings.TrimPrefix(text, "\ufeff"))
+	file, err := parse(strings.TrimPrefix(text, "\ufeff"), c.State.dialect)
 	if err != nil {
 		in.Host.Unreadable(c, "shell text that does not parse ("+Show(err.Error())+")")
 		return Unknown(Taint{})
@@ -157,21 +149,36 @@ func (in *Interp) Source(c *Call, text string) Word {
 // Script reads text in a new shell whose $0 and arguments are args, or unknown if nil.
 func (in *Interp) Script(c *Call, text string, args []Word) Word {
 	child := *c
-	child.State.args, child.State.errexit, child.State.dead = []Word{{Text: Hole}}, false, false
+	child.State = State{
+		Dirs: c.State.Dirs, Done: c.State.Done, vars: c.State.vars, inherited: c.State.vars.length(),
+		args: []Word{{Text: Hole}}, dialect: c.Starts, extendedGlob: c.Starts == Zsh,
+	}
+	c.Starts, child.Starts, child.tested = Either, Either, false
 	if len(args) > 0 {
 		child.State.Set("0", args[0])
 		child.State.args = args[1:]
 	}
-	returned, traps := in.returned, in.traps
-	in.traps = nil
-	out := in.Source(&child, text)
+	active := in.active
+	in.active = nil
+	out := process(in, &child, func(c *Call) Word { return in.Source(c, text) })
+	in.active, c.State.Done = active, child.State.Done
+	return out
+}
+
+// process reads what runs in a process of its own, and then the traps that it has set.
+func process(in *Interp, c *Call, read func(*Call) Word) Word {
+	returned, exited, skipped, traps := in.returned, in.exited, in.skipped, in.traps
+	in.exited, in.traps = nil, nil
+	out := read(c)
 	for _, handler := range in.traps {
-		atExit := child
-		atExit.State = in.merge(child.State, child.failed)
+		atExit := *c
+		atExit.State = in.merge(c.State, c.failed)
+		if in.exited != nil {
+			atExit.State = in.merge(atExit.State, *in.exited)
+		}
 		atExit.State.dead = false
 		in.Source(&atExit, handler)
 	}
-	in.returned, in.traps = returned, traps
-	c.State.Done = child.State.Done
+	in.returned, in.exited, in.skipped, in.traps = returned, exited, skipped, traps
 	return out
 }

@@ -1,6 +1,9 @@
 package shell
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // maxDirs is how many possible current folders are followed at once.
 const maxDirs = 4
@@ -13,11 +16,15 @@ type State struct {
 	// Done lists the steps that have certainly succeeded on the way here.
 	Done *Step
 
-	vars *binding
+	vars, funcs *binding
+	// inherited is how many of vars were set before this shell started.
+	inherited int
 	// args holds $1 and on.
 	args    []Word
 	stack   [][]string // of pushd
-	errexit bool
+	dialect Dialect
+	// These are options: set -e, set -a, and in zsh, ^pattern and bash's way with variables.
+	errexit, allExport, extendedGlob, splitsWords bool
 	// dead marks a point that is never reached.
 	dead bool
 }
@@ -67,42 +74,69 @@ func (b *binding) length() int {
 	return b.depth
 }
 
-// Set assigns a variable.
-func (s *State) Set(name string, values ...Word) {
-	s.vars = &binding{name: name, values: values, before: s.vars, depth: s.vars.length() + 1}
+func (b *binding) with(name string, values ...Word) *binding {
+	return &binding{name: name, values: values, before: b, depth: b.length() + 1}
 }
+
+// exported reports whether the variable that b sets is passed to commands.
+func (b *binding) exported() bool {
+	for o := b; o != nil && o.name != ""; o = o.before {
+		if o.name == b.name && !o.private {
+			return true
+		}
+	}
+	return false
+}
+
+// Set assigns a variable, and exports it.
+func (s *State) Set(name string, values ...Word) { s.vars = s.vars.with(name, values...) }
+
+func (s *State) setPrivate(name string, values ...Word) {
+	s.Set(name, values...)
+	s.vars.private = !s.allExport
+}
+
+// Forget makes every variable unknown.
+func (s *State) Forget() { s.vars, s.inherited = nil, 0 }
 
 // ClearEnvironment keeps the variables set so far from the commands that follow.
 func (s *State) ClearEnvironment() { s.Set("") }
 
-// Variables returns, as NAME=value, the latest few variables that are not empty.
+// Variables returns, as NAME=value, the variables that are not empty, the latest first.
 // The value is a Hole unless a command would certainly see it.
 func (s *State) Variables() (set []string) {
-	const latest = 64
-	var bindings []*binding
-	for b := s.vars; b != nil && b.name != "" && len(bindings) < latest; b = b.before {
-		bindings = append(bindings, b)
+	if s.vars == nil {
+		return nil
 	}
-	for i, b := range bindings {
-		if isEmpty(b.values) || slices.ContainsFunc(bindings[:i], func(later *binding) bool { return later.name == b.name }) {
-			continue
+	exported, listed := map[string]bool{}, map[string]bool{}
+	for b := s.vars; b != nil && b.name != ""; b = b.before {
+		exported[b.name] = exported[b.name] || !b.private
+	}
+	for b := s.vars; b != nil && b.name != ""; b = b.before {
+		if !listed[b.name] && !isEmpty(b.values) {
+			value := b.values[0].Text
+			if b.values[0].Optional || !exported[b.name] {
+				value = Hole
+			}
+			set = append(set, b.name+"="+value)
 		}
-		value := b.values[0].Text
-		if b.values[0].Optional || !slices.ContainsFunc(bindings[i:], func(o *binding) bool { return o.name == b.name && !o.private }) {
-			value = Hole
-		}
-		set = append(set, b.name+"="+value)
+		listed[b.name] = true
 	}
 	return set
 }
 
-func (in *Interp) find(b *binding, name string) ([]Word, bool) {
-	for ; b != nil; b = b.before {
-		if in.work++; b.name == name {
-			return b.values, true
-		}
+func bindingOf(in *Interp, b *binding, name string) *binding {
+	for ; b != nil && b.name != name; b = b.before {
+		in.work++
 	}
-	return nil, false
+	return b
+}
+
+func (in *Interp) find(b *binding, name string) ([]Word, bool) {
+	if b = bindingOf(in, b, name); b == nil {
+		return nil, false
+	}
+	return b.values, true
 }
 
 // merge returns what holds whichever of two ways was taken.
@@ -130,8 +164,12 @@ func (in *Interp) merge(a, b State) State {
 	if !sameWords(a.args, b.args) {
 		a.args = []Word{{Text: Hole}}
 	}
-	a.errexit = a.errexit && b.errexit
-	a.vars = in.mergeVars(a.vars, b.vars)
+	if !slices.EqualFunc(a.stack, b.stack, slices.Equal) {
+		a.stack = slices.Repeat([][]string{{Filled}}, max(len(a.stack), len(b.stack)))
+	}
+	a.errexit, a.extendedGlob = a.errexit && b.errexit, a.extendedGlob || b.extendedGlob
+	a.splitsWords, a.allExport = a.splitsWords || b.splitsWords, a.allExport && b.allExport
+	a.vars, a.funcs = in.mergeVars(a.vars, b.vars), in.mergeVars(a.funcs, b.funcs)
 	return a
 }
 
@@ -149,6 +187,7 @@ func (in *Interp) mergeVars(a, b *binding) *binding {
 	}
 	merged := State{vars: x}
 	for _, name := range names {
+		isPrivate := func(b *binding) bool { b = bindingOf(in, b, name); return b == nil || b.private }
 		one, inA := in.find(a, name)
 		other, inB := in.find(b, name)
 		if !inA || isEmpty(one) && inB {
@@ -157,15 +196,26 @@ func (in *Interp) mergeVars(a, b *binding) *binding {
 		switch {
 		case inB && sameWords(one, other):
 			merged.Set(name, one...)
+		case isNumber(one) && isNumber(other):
+			merged.Set(name, number)
 		case len(one) == 1 && (!inB || isEmpty(other) || len(other) == 1 && one[0].Text == other[0].Text):
 			w := one[0]
 			w.Optional, w.IfUnset = true, ""
 			merged.Set(name, w)
+		case len(one) > 1 || len(other) > 1:
+			merged.Set(name, unknownArray(taintOf(one).With(taintOf(other)))...)
 		default:
 			merged.Set(name, Unknown(Join(one, "").With(Join(other, "").Taint)))
 		}
+		merged.vars.private = isPrivate(a) && isPrivate(b)
 	}
 	return merged.vars
+}
+
+func unknownArray(t Taint) []Word { return []Word{Unknown(t), Unknown(t)} }
+
+func isNumber(values []Word) bool {
+	return len(values) == 1 && (values[0] == number || values[0].Text != "" && !values[0].Optional && strings.Trim(values[0].Text, "0123456789") == "")
 }
 
 func isEmpty(values []Word) bool { return len(values) == 0 || len(values) == 1 && values[0].Text == "" }

@@ -30,6 +30,7 @@ func (in *Interp) or(a, b result) result {
 		out = b.out
 	} else if a.out != b.out && (!b.ok.dead || !b.failed.dead) {
 		out = Join([]Word{a.out, b.out}, "")
+		out.oneOf = out.oneOf || a.out.Text != "" && b.out.Text != ""
 	}
 	return result{in.merge(a.ok, b.ok), in.merge(a.failed, b.failed), out}
 }
@@ -44,7 +45,7 @@ func (in *Interp) list(stmts []*syntax.Stmt, f Frame, s State) result {
 	res := result{ok: s, failed: never(s)}
 	var outs []Word
 	for i, stmt := range stmts {
-		if i > 0 && res.ok.errexit && !isTested(stmts[i-1]) {
+		if i > 0 && res.ok.errexit && !f.tested && !isTested(stmts[i-1]) {
 			res.failed.dead = true
 		}
 		if res = in.stmt(stmt, f, in.next(&res)); res.out.Text != "" {
@@ -80,13 +81,17 @@ func (in *Interp) stmt(stmt *syntax.Stmt, f Frame, s State) (res result) {
 	if !in.enter() || s.dead && f.File != "" {
 		return unchanged(s)
 	}
+	f.tested = f.tested || stmt.Negated
 	if len(stmt.Redirs) > 0 {
 		res = in.redirected(stmt, f, s)
 	} else {
 		res = in.command(stmt.Cmd, f, s)
 	}
 	switch {
-	case stmt.Background:
+	case stmt.Background || stmt.Disown:
+		if s.dialect == Zsh && isTested(stmt) { // of a && b &, only b goes to the background
+			s = in.merge(s, in.next(&res))
+		}
 		res.ok, res.failed = s, never(s)
 	case stmt.Negated:
 		res.ok, res.failed = res.failed, res.ok
@@ -123,20 +128,22 @@ func (in *Interp) command(cmd syntax.Command, f Frame, s State) result {
 	case *syntax.TestClause:
 		return in.testClause(cmd, f, s)
 	case *syntax.FuncDecl:
-		if cmd.Name == nil {
-			return in.stmt(cmd.Body, f, s)
-		}
-		if in.funcs == nil {
-			in.funcs = map[string]*syntax.Stmt{}
-		}
-		in.funcs[cmd.Name.Value] = cmd.Body
-		return result{ok: s, failed: never(s)}
+		return funcDecl(in, cmd, f, s)
+	case *syntax.RepeatClause:
+		in.text(cmd.Count, &Call{Frame: f, State: s})
+		return repeated(in, s, func(s State) result { return round(in, cmd.Do, f, s) })
+	case *syntax.TryClause:
+		try := in.list(cmd.Try.Stmts, f, s)
+		always := in.list(cmd.Always.Stmts, f, in.merge(s, in.next(&try)))
+		s = in.next(&always)
 	case *syntax.TimeClause:
 		if cmd.Stmt != nil {
 			return in.stmt(cmd.Stmt, f, s)
 		}
 	default:
-		in.within(cmd, &Call{Frame: f, State: s})
+		c := &Call{Frame: f, State: s}
+		in.within(cmd, c)
+		s = c.State
 	}
 	return unchanged(s)
 }
@@ -151,17 +158,21 @@ func (in *Interp) within(node syntax.Node, c *Call) {
 			in.stmt(stmt, c.Frame, c.State)
 			return false
 		}
+		counted(n, &c.State)
 		return n == nil || in.enter()
 	})
 	in.depth = depth
 }
 
 func (in *Interp) subshell(stmts []*syntax.Stmt, f Frame, s State) result {
-	returned := in.returned
-	inner := in.list(stmts, f, s)
-	in.returned = returned
-	res := result{s, s, inner.out}
-	res.ok.Done = inner.ok.Done
+	c := &Call{Frame: f, State: s}
+	res := unchanged(s)
+	res.out = process(in, c, func(c *Call) Word {
+		inner := in.list(stmts, f, s)
+		c.State, c.failed = inner.ok, inner.failed
+		return inner.out
+	})
+	res.ok.Done = c.State.Done
 	return res
 }
 
@@ -183,8 +194,10 @@ func (in *Interp) chain(last *syntax.BinaryCmd, f Frame, s State) result {
 	if isPipe(last) {
 		return in.pipeline(links, f, s)
 	}
-	res := in.stmt(links[0].X, f, s)
+	res := in.stmt(links[0].X, f.testing(), s)
 	for _, link := range links {
+		f := f
+		f.tested = f.tested || link != last
 		var y result
 		if link.Op == syntax.AndStmt {
 			y = in.stmt(link.Y, f, res.ok)
@@ -195,6 +208,7 @@ func (in *Interp) chain(last *syntax.BinaryCmd, f Frame, s State) result {
 			if res.failed.dead || res.out.Text == Hole {
 				y.out = Word{Taint: y.out.Taint}
 			}
+			y.out.oneOf = y.out.oneOf || res.out.Text != "" && y.out.Text != ""
 		}
 		if res.out.Text != "" {
 			y.out = in.join([]Word{res.out, y.out})
@@ -211,7 +225,11 @@ func (in *Interp) pipeline(links []*syntax.BinaryCmd, f Frame, s State) result {
 	for i, link := range links {
 		input := out
 		stage.Stdin, stage.Terminal = &input, f.Terminal && i == len(links)-1
-		out = in.stmt(link.Y, stage, s).out
+		res := in.stmt(link.Y, stage, s)
+		if out = res.out; s.dialect == Zsh && i == len(links)-1 { // the last stage is not a subshell
+			after := in.next(&res)
+			s.vars, s.Dirs, s.args, s.funcs, s.stack = after.vars, after.Dirs, after.args, after.funcs, after.stack
+		}
 	}
 	return result{s, s, out}
 }
@@ -224,7 +242,7 @@ func (in *Interp) ifClause(clause *syntax.IfClause, f Frame, s State) result {
 	if len(clause.Cond) == 0 {
 		return in.list(clause.Then, f, s)
 	}
-	cond := in.list(clause.Cond, f, s)
+	cond := in.list(clause.Cond, f.testing(), s)
 	return in.or(in.list(clause.Then, f, cond.ok), in.ifClause(clause.Else, f, cond.failed))
 }
 
@@ -232,7 +250,7 @@ func (in *Interp) caseClause(clause *syntax.CaseClause, f Frame, s State) result
 	c := &Call{Frame: f, State: s}
 	subject := in.text(clause.Word, c)
 	certain := Known(subject.Text) && subject.Pattern == "" && !subject.Optional
-	res, rest := unchanged(never(s)), s
+	res, rest, fallen := unchanged(never(s)), s, never(s)
 	for _, item := range clause.Items {
 		may, must := false, false
 		for _, word := range item.Patterns {
@@ -243,67 +261,14 @@ func (in *Interp) caseClause(clause *syntax.CaseClause, f Frame, s State) result
 		}
 		entry := rest
 		entry.dead = entry.dead || !may
-		res = in.or(res, in.list(item.Stmts, f, entry))
+		body := in.list(item.Stmts, f, in.merge(entry, fallen))
+		res, fallen = in.or(res, body), never(s)
 		if item.Op != syntax.Break {
-			certain = certain && !may
+			fallen = in.next(&body)
+			rest = in.merge(rest, fallen)
 		} else if must {
 			rest.dead = true
 		}
 	}
 	return in.or(res, unchanged(rest))
-}
-
-// maxRounds is how many items of a loop are followed one by one.
-const maxRounds = 64
-
-func (in *Interp) forClause(clause *syntax.ForClause, f Frame, s State) result {
-	c := &Call{Frame: f, State: s}
-	name, items := "_", []Word{{Text: Atom}}
-	switch loop := clause.Loop.(type) {
-	case *syntax.WordIter:
-		if items = s.args; loop.InPos.IsValid() {
-			items = in.fields(loop.Items, c)
-		}
-		if loop.Name != nil {
-			name = loop.Name.Value
-		}
-	case *syntax.CStyleLoop:
-		in.within(loop, c)
-		if init, ok := loop.Init.(*syntax.BinaryArithm); ok {
-			if word, ok := init.X.(*syntax.Word); ok {
-				name = word.Lit()
-			}
-		}
-	}
-	if len(items) > maxRounds {
-		items = append(items[:maxRounds:maxRounds], Word{Text: Filled})
-	}
-	var outs []Word
-	for _, item := range items {
-		s.Set(name, item)
-		res := in.list(clause.Do, f, s)
-		s, outs = in.merge(s, in.next(&res)), append(outs, res.out)
-	}
-	return result{s, s, in.join(outs)}
-}
-
-// whileClause reads the body twice if the first pass changed anything, which
-// by then has become unknown.
-func (in *Interp) whileClause(clause *syntax.WhileClause, f Frame, s State) result {
-	var out Word
-	for range 2 {
-		cond := in.list(clause.Cond, f, s)
-		entry := cond.ok
-		if clause.Until {
-			entry = cond.failed
-		}
-		body := in.list(clause.Do, f, entry)
-		after := in.next(&body)
-		settled := after.vars == entry.vars && slices.Equal(after.Dirs, entry.Dirs) && sameWords(after.args, entry.args)
-		s, out = in.merge(in.next(&cond), after), body.out
-		if settled {
-			break
-		}
-	}
-	return result{s, s, out}
 }

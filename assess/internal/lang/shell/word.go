@@ -17,6 +17,12 @@ const (
 	Each   = "\ue003" // the file that find or xargs is at
 )
 
+// number is the value of a counter. Unlike a date or a process's id, it makes names
+// that may be taken already, so it is also a pattern.
+var number = Word{Text: Atom, Pattern: digits}
+
+const digits = "[0-9]*"
+
 // holePrefix is the start of every hole's UTF-8 encoding.
 const holePrefix = "\xee\x80"
 
@@ -48,16 +54,32 @@ type Taint struct {
 	// sources lists the files that the content is made from, each between a mark
 	// and a NUL. It is text so that words stay comparable.
 	sources string
+	// oneOf says that the text holds what each of several branches prints.
+	oneOf bool
+	// relative says that "." stands in it for $PWD, which may be one of several folders.
+	relative bool
 }
 
 // The marks of a source: one that is still being read, and one read to its end.
 const (
 	openSource    = "\x01"
 	settledSource = "\x02"
+	// moreSources stands for those that there was no room for.
+	moreSources = "\x03\x00"
 )
 
 // Reading returns the taint of content that also streams from file.
 func (t Taint) Reading(file string) Taint { return t.With(Taint{sources: openSource + file + "\x00"}) }
+
+// Sources returns the files that the content is made from, and whether that is all of them.
+func (t Taint) Sources() (files []string, all bool) {
+	for source := range strings.SplitSeq(t.sources, "\x00") {
+		if len(source) > len(openSource) {
+			files = append(files, source[len(openSource):])
+		}
+	}
+	return files, !strings.Contains(t.sources, moreSources)
+}
 
 // Settled returns the taint once the content has been captured or stored.
 func (t Taint) Settled() Taint {
@@ -77,9 +99,14 @@ func (t Taint) With(o Taint) Taint {
 		t.Secret, t.Variable = o.Secret, o.Variable
 	}
 	t.Fetched, t.Decoded, t.From = t.Fetched || o.Fetched, t.Decoded || o.Decoded, cmp.Or(t.From, o.From)
-	const maxSources = 2048 // bytes; a source that is forgotten only makes a write look riskier
-	if o.sources != "" && len(t.sources)+len(o.sources) <= maxSources && !strings.Contains(t.sources, o.sources) {
+	t.oneOf, t.relative = t.oneOf || o.oneOf, t.relative || o.relative
+	const maxSources = 8 << 10 // bytes
+	switch {
+	case o.sources == "" || strings.Contains(t.sources, o.sources):
+	case len(t.sources)+len(o.sources) <= maxSources:
 		t.sources += o.sources
+	case !strings.Contains(t.sources, moreSources):
+		t.sources += moreSources
 	}
 	return t
 }

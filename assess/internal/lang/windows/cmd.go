@@ -126,7 +126,7 @@ func (c *cmd) expand(word string) string {
 		}
 		word = after
 	}
-	c.fail(errTooBig)
+	c.fail(ErrTooBig)
 	return unknown
 }
 

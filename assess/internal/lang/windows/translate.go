@@ -29,7 +29,8 @@ const (
 	copiesPerByte = 64
 )
 
-var errTooBig = errors.New("it is nested too deeply, or grows too long")
+// ErrTooBig is the error for text beyond a limit.
+var ErrTooBig = errors.New("it is nested too deeply, or grows too long")
 
 // ToShell returns bash for text in the dialect "powershell" or "cmd".
 func ToShell(dialect, text string) (string, error) {
@@ -143,7 +144,7 @@ func (o *output) emit(line string) {
 
 func (o *output) spend(size int) {
 	if o.size += size; o.size > maxOutput {
-		o.fail(errTooBig)
+		o.fail(ErrTooBig)
 	}
 }
 
@@ -156,7 +157,7 @@ func (o *output) fail(err error) {
 // enter reports whether there is room for one more level, which leave ends.
 func (o *output) enter() bool {
 	if o.depth++; o.depth > maxDepth {
-		o.fail(errTooBig)
+		o.fail(ErrTooBig)
 	}
 	return o.err == nil
 }

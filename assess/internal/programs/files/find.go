@@ -225,7 +225,7 @@ func Find(s *command.Script, c command.Command) shell.Word {
 		roots = []shell.Word{{Text: "."}}
 	}
 	if len(p.args) > maxWords {
-		s.CannotRead("a find expression of more than the limit of 200 words")
+		s.PastLimit("a find expression of more than the limit of 200 words")
 		return shell.Word{}
 	}
 	whole := findTest(always)

@@ -22,6 +22,7 @@ func Shell(s *command.Script, c command.Command) shell.Word {
 	for _, at := range line.Operands {
 		operands = append(operands, args[at+1])
 	}
+	c.Starts = shell.DialectOf(c.Name)
 	switch {
 	case line.Has("-n", "--version", "--help"):
 		return shell.Word{}
@@ -86,6 +87,9 @@ func ExecuteFile(s *command.Script, c command.Command) shell.Word {
 		for word := range strings.FieldsSeq(first) {
 			if lang, ok := LanguageOf(path.Base(word)); ok {
 				return RunCode(s, c.Call, lang, text, file, c.Args)
+			}
+			if shell.DialectOf(path.Base(word)) != shell.Either {
+				c.Starts = shell.DialectOf(path.Base(word))
 			}
 		}
 		if !strings.Contains(first, "sh") {

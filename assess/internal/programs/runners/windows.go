@@ -1,6 +1,7 @@
 package runners
 
 import (
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -11,15 +12,20 @@ import (
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 )
 
-// Dialect reads text in bash, PowerShell or cmd.
+// Dialect reads text in bash, zsh, PowerShell or cmd.
 func Dialect(s *command.Script, c *shell.Call, name, text string) shell.Word {
 	if name == "powershell" || name == "cmd" {
 		var err error
 		if text, err = windows.ToShell(name, text); err != nil {
-			s.CannotRead(name + " text that does not parse (" + err.Error() + ")")
+			if errors.Is(err, windows.ErrTooBig) {
+				s.PastLimit(name + " text: " + err.Error())
+			} else {
+				s.CannotRead(name + " text that does not parse (" + err.Error() + ")")
+			}
 			return shell.Word{}
 		}
 	}
+	c.Starts = shell.DialectOf(name)
 	return s.Shell.Script(c, text, nil)
 }
 
