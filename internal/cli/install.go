@@ -74,6 +74,9 @@ proxy away from wrapped servers. The ledger and your policy are kept.`,
 			if err != nil {
 				return err
 			}
+			if found := slices.DeleteFunc(slices.Clone(chosen), in.Absent); len(args) == 0 && len(found) > 0 {
+				chosen = found
+			}
 			return o.apply(cmd.OutOrStdout(), in, chosen, in.Uninstall, "nothing to remove", "Restart the agents that are running.")
 		},
 	}

@@ -81,9 +81,15 @@ func decodeCline(c *Call, p Object) {
 func decodeClineScript(c *Call, p Object) {
 	use, fromCLI := p.object("preToolUse", "postToolUse"), p.object("tool_call", "tool_result")
 	c.Conversation, c.ID, c.Cwd = p.Text("taskId"), fromCLI.Text("id"), p.first("workspaceRoots")
-	c.Tool, c.Args = cmp.Or(fromCLI.Text("name"), use.Text("toolName")), use.Raw("parameters")
-	if fromCLI.Has("input") {
-		c.Args = fromCLI.Raw("input")
+	c.Tool, c.Args = cmp.Or(fromCLI.Text("name"), use.Text("toolName")), fromCLI.Raw("input")
+	if parameters := use.object("parameters"); c.Args == nil {
+		for key := range parameters { // each is a string, and a list is JSON in one
+			list := []byte(parameters.Text(key))
+			if takesLists := c.Tool == "run_commands" || c.Tool == "read_files"; takesLists && json.Valid(list) && list[0] == '[' {
+				parameters[key] = list
+			}
+		}
+		c.Args = encode(parameters)
 	}
 	if c.event = "beforeTool"; p.Has("postToolUse", "tool_result") {
 		c.event, c.Phase, c.Failed = "afterTool", After, string(use.Raw("success")) == "false"
@@ -100,10 +106,7 @@ func decodeClineScript(c *Call, p Object) {
 // clineItems collects the commands or paths in a string, a list, or an object's keys.
 func clineItems(v json.RawMessage, keys ...string) []string {
 	if text, ok := AsText(v); ok {
-		if !strings.HasPrefix(text, "[") || !json.Valid([]byte(text)) { // a script gets a list as JSON in a string
-			return []string{text}
-		}
-		v = json.RawMessage(text)
+		return []string{text}
 	}
 	var items []string
 	for _, element := range canon.Elements(v) {

@@ -34,9 +34,6 @@ type Event struct {
 	agent, person channel
 }
 
-// Tells reports whom a notice can reach at the event.
-func (e Event) Tells() (agent, person bool) { return e.agent != "", e.person != "" }
-
 // Hooks describes how a hook is registered with a host.
 type Hooks struct {
 	// files holds first the one that registers the hooks, and then any that must go with it.

@@ -41,16 +41,13 @@ func (d dialect) quote(word string) string {
 	}
 }
 
-// call writes argv as a command, with its paths quoted.
-func (d dialect) call(argv []string) string {
+// withPaths joins argv, with its paths quoted.
+func withPaths(argv []string, quote func(string) string) string {
 	words := slices.Clone(argv)
 	for i, word := range argv {
 		if i == 0 || argv[i-1] == "--data-dir" {
-			words[i] = d.quote(word)
+			words[i] = quote(word)
 		}
-	}
-	if d == powerShell {
-		return "& " + strings.Join(words, " ")
 	}
 	return strings.Join(words, " ")
 }
@@ -65,7 +62,10 @@ func (f File) missing() string {
 // program fails or is gone, the rest of the line refuses a call, and lets a turn end.
 func (f File) Line(argv []string, e Event, goos string) string {
 	d := f.Host.dialect(goos)
-	line := d.call(argv)
+	line := withPaths(argv, d.quote)
+	if d == powerShell {
+		line = "& " + line
+	}
 	fallback := f.Host.reply(Answer{Stance: Deny, Reason: f.missing(), Broken: true})
 	if e.Phase != Before {
 		fallback = Call{Host: f.Host, Phase: e.Phase, notices: e}.Reply(Answer{Person: f.missing()})
@@ -87,14 +87,15 @@ func (f File) Line(argv []string, e Event, goos string) string {
 	return line + refuse + d.quote(argv[0]) + " " + d.quote(fallback.Stderr)
 }
 
-// Wrote reports whether a hook runs argv exactly as this release or an earlier one writes it.
+// Wrote reports whether a hook runs argv exactly as this release or the first one writes it.
 func (f File) Wrote(k Hook, argv []string, e Event) bool {
 	const firstTail = ` || { echo 'interlock could not check this call. Ask the user to run: interlock doctor' >&2; exit 2; }`
-	lines := []string{f.Line(argv, e, runtime.GOOS), posix.call(argv), posix.call(argv) + firstTail}
+	first := []string{withPaths(argv, posix.quote), withPaths(argv, posix.quote) + firstTail}
 	if runtime.GOOS == "windows" {
-		lines = []string{lines[0], powerShell.call(argv) + "; exit $LASTEXITCODE"}
+		quoted := func(path string) string { return `"` + filepath.ToSlash(path) + `"` }
+		first = []string{withPaths(argv, quoted), "& " + withPaths(argv, powerShell.quote) + "; exit $LASTEXITCODE"}
 	}
-	return slices.Equal(k.Argv, argv) || slices.Contains(lines, k.Command)
+	return slices.Equal(k.Argv, argv) || k.Command == f.Line(argv, e, runtime.GOOS) || slices.Contains(first, k.Command)
 }
 
 // Command returns the program and arguments with which the host runs a hook on goos, and the

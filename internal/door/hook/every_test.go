@@ -208,3 +208,19 @@ func TestClinesCLILeavesTheScriptsToVSCode(t *testing.T) {
 		t.Errorf("the person's script became %q", left)
 	}
 }
+
+func TestDoctorTakesTheFirstReleasesHooksForWhole(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the lines are those for sh")
+	}
+	d := newDesk(t)
+	d.interlock("install", "claude", "--project")
+	places, _ := host.Locate(d.Dir)
+	hooks, _ := places.InstalledHooks(named(t, "claude"), host.Project)
+	line, _, _ := strings.Cut(hooks[0].Command, " || ")
+	group := `[{"hooks": [{"type": "command", "command": ` + quote(line) + `}]}]`
+	d.Write(".claude/settings.json", `{"hooks": {"PreToolUse": `+group+`, "PostToolUse": `+group+`, "PostToolUseFailure": `+group+`}}`)
+	if out := d.interlock("doctor", "claude"); !strings.Contains(out, "passes a harmless call") || !strings.Contains(out, "lack newer events") {
+		t.Errorf("doctor said:\n%s", out)
+	}
+}

@@ -144,6 +144,14 @@ func (in *Installer) Uninstall(h *host.Host) Report {
 	return r
 }
 
+// Absent reports whether a host is not on this machine, and has nothing to uninstall either.
+func (in *Installer) Absent(h *host.Host) bool {
+	trial := *in
+	trial.DryRun = true
+	r := trial.Uninstall(h)
+	return len(r.Files)+len(r.Notes) == 0 && !in.Places.Present(h)
+}
+
 // A settingsFile is one file, in its role as the host's hook file, its list of servers, or both.
 type settingsFile struct{ hooks, servers *host.File }
 
