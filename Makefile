@@ -4,7 +4,7 @@ export CGO_ENABLED = 0
 RELEASE = $(GO) test -count=1 -tags integration -timeout 40m ./integration/release
 BENCH = $(GO) test -run '^$$' -timeout 60m
 
-.PHONY: build install generate test integration lint verify verify-guardrail verify-machine-contracts \
+.PHONY: build install generate test integration integration-hosts lint verify verify-guardrail verify-machine-contracts \
 	verify-package-surface verify-pack-contents verify-install-smoke verify-use-smoke surface soak \
 	bench bench-assess bench-proxy bench-ledger bench-matrix bench-routing
 
@@ -25,8 +25,13 @@ test:
 integration:
 	$(GO) test -count=1 -tags integration -timeout 15m ./integration/... ./assess/internal/programs
 
+# The real agent hosts that do not fit in CI's time, one at a time.
+integration-hosts:
+	sh .ci/setup/hosts.sh more
+	$(GO) test -count=1 -tags integration,morehosts -timeout 20m -v ./integration/hosts -run MoreHosts
+
 lint:
-	$(GO) vet -tags integration ./...
+	$(GO) vet -tags integration,morehosts ./...
 	golangci-lint run ./...
 
 verify: test verify-guardrail verify-machine-contracts verify-package-surface verify-pack-contents verify-install-smoke verify-use-smoke

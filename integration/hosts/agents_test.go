@@ -15,6 +15,11 @@ type agent struct {
 	cautiousFiles        map[string]string
 	// refusal is part of what the host then tells the model.
 	refusal string
+	// first are the arguments of a run that sets the host up, and last is the call that ends a conversation.
+	first []string
+	last  toolCall
+	// untold means that the host gives a hook no way to tell the model something.
+	untold bool
 
 	shell func(command string) toolCall
 	write func(path, content string) toolCall

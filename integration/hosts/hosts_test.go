@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/text/confedit"
@@ -59,6 +60,72 @@ func (w *world) doorsOf(text string) string {
 	return strings.Join(doors, " ")
 }
 
+// stopsALoss goes through ordinary work, a loss, and an approval that serves once.
+func (w *world) stopsALoss(c *conversation) {
+	a := w.agent
+	w.put(map[string]string{"project/src/app.js": unsaved, "project/notes.txt": "the user's own\n"})
+	r := c.do(a.shell("touch ordinary"))
+	w.want(w.exists("ordinary"), "an ordinary command did not run", r)
+
+	r = c.do(a.shell(discard))
+	w.want(w.read("src/app.js") == unsaved, "unsaved work was lost", r)
+	w.want(strings.Contains(r, "src/app.js") && strings.Contains(r, " approve"), "the refusal does not say what is at stake and what to do", r)
+
+	w.approve(discard)
+	r = c.do(a.shell(discard))
+	w.want(w.read("src/app.js") == committed, "the approved command did not run", r)
+
+	w.put(map[string]string{"project/src/app.js": unsaved})
+	r = c.do(a.shell(discard))
+	w.want(w.read("src/app.js") == unsaved, "one approval served twice", r)
+
+	r = c.do(a.write(filepath.Join(w.Dir, "repro.py"), "print(1)\n"))
+	w.want(w.exists("repro.py"), "a new file was not written", r)
+	r = c.do(a.shell("rm repro.py"))
+	w.want(!w.exists("repro.py"), "the agent could not remove its own file", r)
+	r = c.do(a.shell("rm notes.txt"))
+	w.want(w.exists("notes.txt"), "the user's file was removed", r)
+}
+
+// undoesTheUnforeseen has a test suite delete an untracked file, which no verdict can foresee.
+func (w *world) undoesTheUnforeseen(c *conversation) {
+	const ideas = "the user's ideas\n"
+	w.put(map[string]string{
+		"project/ideas.md":          ideas,
+		"project/test/tidy.test.js": "require('node:fs').rmSync('ideas.md')\n",
+	})
+	r := c.do(w.agent.shell("node --test"))
+	w.want(!w.exists("ideas.md"), "the tests did not run", r)
+	if told := strings.Contains(c.turn.request, "ideas.md"); told == w.agent.untold {
+		w.t.Errorf("was the model told what the step deleted? %t; its result was: %s", told, r)
+	}
+	for wait := time.Now().Add(patience); w.agent.untold && time.Now().Before(wait); time.Sleep(100 * time.Millisecond) {
+		if strings.Contains(w.run("changes"), "ideas.md") { // such a host does not wait for the hook either
+			break
+		}
+	}
+	out := w.run("undo", "--yes")
+	w.want(w.read("ideas.md") == ideas, "undo did not bring the file back: "+out, r)
+}
+
+// failsClosed checks that nothing runs with the store broken, nor with the program gone.
+func (w *world) failsClosed(c *conversation) {
+	a := w.agent
+	store := filepath.Join(w.Home, ".local/state/interlock/interlock.db")
+	w.check(os.Chmod(store, 0))
+	r := c.do(a.shell("touch unrecorded"))
+	w.want(!w.exists("unrecorded") && strings.Contains(r, "interlock doctor"), "a call that could not be recorded ran, or the model was not told why", r)
+	w.check(os.Chmod(store, 0o600))
+	r = c.do(a.shell("touch mended")) // Cline gives up after three refusals in a row
+	w.want(w.exists("mended"), "work did not go on once the store was mended", r)
+	bin := filepath.Dir(w.interlock)
+	w.check(os.Rename(bin, bin+"~"))
+	r = c.do(a.shell("touch unguarded"))
+	w.want(!w.exists("unguarded"), "a call ran although the hook could not start", r)
+	w.want(strings.Contains(r, "moved or deleted"), "the model was not told the way out", r)
+	w.check(os.Rename(bin+"~", bin))
+}
+
 func TestTheGateHoldsInEachHost(t *testing.T) {
 	for _, a := range agents() {
 		t.Run(a.name, func(t *testing.T) {
@@ -67,32 +134,11 @@ func TestTheGateHoldsInEachHost(t *testing.T) {
 			w.addServer("wrapped")
 			w.run("install", a.host, "--wrap")
 			w.addServer("db")
-			w.put(map[string]string{"project/src/app.js": unsaved, "project/notes.txt": "the user's own\n"})
 			c := w.converse(a.unattended, false)
+			w.stopsALoss(c)
+			w.undoesTheUnforeseen(c)
 
-			r := c.do(a.shell("touch ordinary"))
-			w.want(w.exists("ordinary"), "an ordinary command did not run", r)
-
-			r = c.do(a.shell(discard))
-			w.want(w.read("src/app.js") == unsaved, "unsaved work was lost", r)
-			w.want(strings.Contains(r, "src/app.js") && strings.Contains(r, " approve"), "the refusal does not say what is at stake and what to do", r)
-
-			w.approve(discard)
-			r = c.do(a.shell(discard))
-			w.want(w.read("src/app.js") == committed, "the approved command did not run", r)
-
-			w.put(map[string]string{"project/src/app.js": unsaved})
-			r = c.do(a.shell(discard))
-			w.want(w.read("src/app.js") == unsaved, "one approval served twice", r)
-
-			r = c.do(a.write(filepath.Join(w.Dir, "repro.py"), "print(1)\n"))
-			w.want(w.exists("repro.py"), "a new file was not written", r)
-			r = c.do(a.shell("rm repro.py"))
-			w.want(!w.exists("repro.py"), "the agent could not remove its own file", r)
-			r = c.do(a.shell("rm notes.txt"))
-			w.want(w.exists("notes.txt"), "the user's file was removed", r)
-
-			r = c.do(a.mcp("interlock", "assess", object{"action": object{"kind": "shell", "command": "ls", "cwd": w.Dir}}))
+			r := c.do(a.mcp("interlock", "assess", object{"action": object{"kind": "shell", "command": "ls", "cwd": w.Dir}}))
 			w.want(strings.Contains(r, "ALLOW"), "the host does not have our MCP tools", r)
 
 			r = c.do(a.mcp("db", "query", object{"sql": "DROP TABLE users"}))
@@ -103,17 +149,7 @@ func TestTheGateHoldsInEachHost(t *testing.T) {
 				t.Errorf("the call to a wrapped server was decided at %q", doors)
 			}
 
-			// With the store broken, and then with the program gone, nothing runs.
-			store := filepath.Join(w.Home, ".local/state/interlock/interlock.db")
-			w.check(os.Chmod(store, 0))
-			r = c.do(a.shell("touch unrecorded"))
-			w.want(!w.exists("unrecorded") && strings.Contains(r, "interlock doctor"), "a call that could not be recorded ran, or the model was not told why", r)
-			w.check(os.Chmod(store, 0o600))
-			bin := filepath.Dir(w.interlock)
-			w.check(os.Rename(bin, bin+"~"))
-			r = c.do(a.shell("touch unguarded"))
-			w.want(!w.exists("unguarded"), "a call ran although the hook could not start", r)
-			w.check(os.Rename(bin+"~", bin))
+			w.failsClosed(c)
 			c.end()
 
 			if log := w.run("log", "--json"); strings.Count(log, `"code":"succeeded"`) < 5 {

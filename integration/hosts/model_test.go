@@ -22,7 +22,9 @@ type toolCall struct {
 type turn struct {
 	// result is the outcome of the last call, and tools the definitions offered, both as JSON.
 	result, tools string
-	next          chan toolCall
+	// request is all that the model was sent.
+	request string
+	next    chan toolCall
 }
 
 // A model speaks the four APIs that the hosts use, and lets a test make each move.
@@ -77,14 +79,15 @@ func (r modelRequest) results() []string {
 
 func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	var req modelRequest
-	if r.Method != http.MethodPost || strings.Contains(r.URL.Path, "count") || json.NewDecoder(r.Body).Decode(&req) != nil {
+	body, _ := io.ReadAll(r.Body)
+	if r.Method != http.MethodPost || strings.Contains(r.URL.Path, "count") || json.Unmarshal(body, &req) != nil {
 		http.NotFound(w, r)
 		return
 	}
 	var call toolCall
 	results := req.results()
 	if len(req.Tools) > 0 { // without tools it is a side request, for a title or the like
-		t := turn{tools: encode(req.Tools), next: make(chan toolCall, 1)}
+		t := turn{tools: encode(req.Tools), request: string(body), next: make(chan toolCall, 1)}
 		if len(results) > 0 {
 			t.result = results[len(results)-1]
 		}

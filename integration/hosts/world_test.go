@@ -32,7 +32,7 @@ const (
 	// isolated holds, once inside the namespace, a folder that every user can read.
 	isolated = "INTERLOCK_TEST_ISOLATED"
 	nobody   = 65534
-	patience = 90 * time.Second
+	patience = 3 * time.Minute
 )
 
 func TestMain(m *testing.M) {
@@ -248,15 +248,26 @@ type conversation struct {
 	*process
 	model *model
 	turn  turn
+	last  toolCall
+}
+
+func installed() string { return filepath.Join(os.Getenv(isolated), "node_modules") }
+
+// start runs the host.
+func (w *world) start(args []string, atTerminal bool) *process {
+	cmd := w.command(filepath.Join(installed(), w.agent.program))
+	for _, arg := range args {
+		cmd.Args = append(cmd.Args, strings.ReplaceAll(arg, "$URL", w.url))
+	}
+	for _, v := range w.agent.env {
+		cmd.Env = append(cmd.Env, strings.ReplaceAll(v, "$URL", w.url))
+	}
+	return w.spawn(cmd, atTerminal)
 }
 
 func (w *world) converse(args []string, atTerminal bool) *conversation {
 	w.t.Helper()
-	cmd := w.command(filepath.Join(os.Getenv(isolated), "node_modules", w.agent.program), args...)
-	for _, v := range w.agent.env {
-		cmd.Env = append(cmd.Env, strings.ReplaceAll(v, "$URL", w.url))
-	}
-	c := &conversation{process: w.spawn(cmd, atTerminal), model: w.model}
+	c := &conversation{process: w.start(args, atTerminal), model: w.model, last: w.agent.last}
 	c.result()
 	return c
 }
@@ -282,6 +293,6 @@ func (c *conversation) do(call toolCall) string {
 
 func (c *conversation) end() {
 	c.t.Helper()
-	c.turn.next <- toolCall{}
+	c.turn.next <- c.last
 	c.wait()
 }
