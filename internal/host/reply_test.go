@@ -2,6 +2,8 @@ package host
 
 import (
 	"fmt"
+	"os"
+	"regexp"
 	"strings"
 	"testing"
 )
@@ -51,9 +53,29 @@ func TestNoticesTravelInEachHostsOwnFields(t *testing.T) {
 func TestTheEndOfATurnTellsOnlyThePerson(t *testing.T) {
 	for _, h := range All() {
 		for _, e := range h.Hooks.Events {
-			if agent, person := e.Tells(); e.Phase == TurnEnd && (agent || !person) {
+			if agent, person := e.agent != "", e.person != ""; e.Phase == TurnEnd && (agent || !person) {
 				t.Errorf("%s at %s tells the agent: %t, the person: %t", h, e.Name, agent, person)
 			}
+		}
+	}
+}
+
+func TestTheManualSaysWhomANoticeReaches(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/hosts.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, h := range All() {
+		whom := func(phase Phase) string {
+			var agent, person bool
+			for _, e := range h.Hooks.Events {
+				agent, person = agent || e.Phase == phase && e.agent != "", person || e.Phase == phase && e.person != ""
+			}
+			return map[[2]bool]string{{}: "nobody", {true, false}: "agent", {false, true}: "person", {true, true}: "agent, person"}[[2]bool{agent, person}]
+		}
+		row := fmt.Sprintf(`\| .%s. \| %s \| %s \| [^|]+ \| %s \|`, h, whom(Before), whom(After), whom(TurnEnd))
+		if !regexp.MustCompile(row).Match(manual) {
+			t.Errorf("docs/hosts.md has no row like %s", row)
 		}
 	}
 }
