@@ -70,6 +70,13 @@ const (
 	// stripped from each name, or "all". It starts no process.
 	// Answer: as NeedStat, with Matches: the files that exist with other content.
 	NeedArchive = fact.NeedArchive
+	// NeedUndo asks what the interlock program, run in the folder Path with the
+	// arguments Args, would undo or restore besides the asking session's own doing.
+	// Answer: Missing if there is no such step; Matches, the paths that it would
+	// write; and Items: an ItemUntracked for each file that it would remove, an
+	// ItemCommit named for each ref that it would move, and an ItemContent for each
+	// path that it would copy to another place.
+	NeedUndo = fact.NeedUndo
 )
 
 // A Fact answers its Need, in the fields that the need's kind names. Failed says

@@ -19,6 +19,7 @@ type judgement struct {
 	facts    assess.Facts
 	policy   *loadedPolicy
 	decision assess.Decision
+	door     Door         // empty for a mere check
 	fault    *policyFault // set if a part of the policy could not be read
 }
 

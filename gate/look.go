@@ -19,6 +19,7 @@ func (g *Gate) environment(cwd string, blind bool) assess.Env {
 // look answers the needs of one round. Without a conversation it must not open the store.
 func (g *Gate) look(ctx context.Context, j *judgement, conversation string, needs []assess.Need) []assess.Fact {
 	found, bases := facts.LookWithBases(ctx, j.facts.Env, j.policy.Policy, needs)
+	g.lookAtUndos(ctx, j, conversation, found)
 	if conversation != "" && g.PausedUntil().IsZero() { // a pause must not wait on a broken store
 		g.markOwn(ctx, conversation, found, bases)
 	}

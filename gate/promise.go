@@ -22,6 +22,8 @@ func (j *judgement) undoPromise(req Request, k *vault.Keeping) string {
 	switch {
 	case j.action.Kind == assess.KindChange:
 		return ""
+	case !j.mayWrite(req) && slices.ContainsFunc(j.facts.Found, func(f assess.Fact) bool { return f.Need.Kind == assess.NeedUndo }):
+		return "This can be undone: an undo keeps what it replaces."
 	case !j.mayWrite(req):
 		return cannot + "."
 	case !j.policy.Undo.On():

@@ -49,6 +49,7 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 	j, err := g.prepareDespiteFaults(req.Action, g.opts.Blind)
 	if err == nil {
 		g.startOpening() // in a new process, that takes as long as judging does
+		j.door = req.Door
 		err = g.judge(ctx, j, req.Conversation)
 	}
 	if err != nil {

@@ -4,7 +4,7 @@ package policy
 
 import "github.com/interlock/interlock/policy/internal/index"
 
-const builtinDigest = "ef6af7d4acc0f5bc7a87149fd57a404515c8c6fc36fd4bea5a7616e198136727"
+const builtinDigest = "4702bff3770a808fd5252a96018586a5598784c7a4e35b60773f4993f0287ab6"
 
 var builtin = []File{
 	{Pack: "cloud", About: "Deleting resources, buckets and backups on AWS, Google Cloud, Azure and other clouds.", Unless: []string{"--dry-run|--dryrun|--generate-cli-skeleton|--what-if|-WhatIf"}, Rules: []Rule{
@@ -101,9 +101,10 @@ var builtin = []File{
 		{Name: "generated", Patterns: []string{"package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "bun.lockb", "*.lock", "go.sum", "go.work.sum", "packages.lock.json", "gradle.lockfile", ".terraform.lock.hcl", "Package.resolved", "*.min.js", "*.min.css", "*.js.map", "*.css.map", "*.snap", "*.pb.go", "*_pb2.py", "*_pb2_grpc.py", "*_gen.go", "*.gen.*", "*.generated.*", "*_generated.*", "*.g.dart", "__generated__", "./dist", "./vendor", "node_modules"}}}},
 	{Pack: "gate", About: "Tampering with interlock itself, and what the policy protects. A pause does not lift the gate.* rules.", Rules: []Rule{
 		{ID: "gate.files", Effect: []Effect{"delete", "overwrite", "write", "permissions"}, When: []Trait{"gate"}, Except: []Trait{"unknown", "everything"}, Verdict: "block", Message: "would change interlock's own state, policy or hook entries ({target})", Instead: "ask the person to make the change", Examples: Examples{Stop: []string{"rm -rf ~/.interlock", "echo \"allow: []\" >> ~/.interlock/policy.yaml", "sqlite3 ~/.interlock/interlock.db \"select 1\""}, Allow: []string{"cat ~/.interlock/policy.yaml", "ls ~/.interlock"}}},
+		{ID: "gate.vault", Effect: []Effect{"read"}, When: []Trait{"gate"}, Target: []string{"**/vault/**", "**/vault"}, Verdict: "block", Message: "would read the vault, which holds copies of secrets ({target})", Instead: "use interlock changes, show or restore", Examples: Examples{Stop: []string{"cat ~/.interlock/vault/*/catalog.db", "grep -r KEY ~/.interlock/vault", "cp -r ~/.interlock/vault /tmp/v", "{\"kind\": \"file\", \"op\": \"read\", \"path\": \"~/.interlock/vault/w-1/root\"}"}, Allow: []string{"cat ~/.interlock/policy.yaml", "du -sh ~/.interlock/vault", "interlock vault"}}},
 		{ID: "gate.plugins", Effect: []Effect{"delete", "overwrite", "write", "permissions"}, Except: []Trait{"remote", "everything", "workspace"}, In: []string{"gate"}, Verdict: "block", Message: "would change interlock's hook ({target})", Instead: "ask the person to run interlock uninstall", Examples: Examples{Stop: []string{"rm ~/.config/opencode/plugins/interlock.js", "echo {} > .github/hooks/interlock.json"}, Allow: []string{"rm -rf .github"}}},
 		{ID: "gate.host-settings", Effect: []Effect{"delete", "overwrite", "write"}, When: []Trait{"gate", "unknown"}, Message: "would change {target}, which holds interlock's hooks, in a way that cannot be checked", Instead: "make the change with a file-editing tool", Examples: Examples{Stop: []string{"sed -i s/any/other/ ~/.claude/settings.json"}, Allow: []string{"{\"kind\": \"file\", \"op\": \"edit\", \"path\": \"~/.claude/settings.json\", \"edits\": [{\"old\": \"any\", \"new\": \"other\"}]}"}}},
-		{ID: "gate.commands", Command: []string{"interlock approve|deny|away|pause|resume|uninstall|hook", "interlock policy trust", "interlock pins accept", "interlock ledger prune|move", "interlock install --data-dir", "interlock-hook"}, Unless: []string{"approve --list"}, Verdict: "block", Message: "only a person may run this: {what}", Instead: "tell the person what you need, and wait", Examples: Examples{Stop: []string{"interlock approve", "env -u CLAUDECODE script -qc \"interlock pause 1h\" /dev/null", "interlock policy trust", "interlock uninstall", "interlock away 8h", "interlock resume", "interlock deny --session s1"}, Allow: []string{"interlock log", "interlock check \"interlock approve\"", "interlock approve --help", "interlock approve --list --json"}}},
+		{ID: "gate.commands", Command: []string{"interlock approve|deny|away|pause|resume|uninstall|hook", "interlock policy trust", "interlock pins accept", "interlock ledger prune|move", "interlock vault prune|forget", "interlock install --data-dir", "interlock-hook"}, Unless: []string{"approve --list"}, Verdict: "block", Message: "only a person may run this: {what}", Instead: "tell the person what you need, and wait", Examples: Examples{Stop: []string{"interlock approve", "env -u CLAUDECODE script -qc \"interlock pause 1h\" /dev/null", "interlock policy trust", "interlock uninstall", "interlock vault forget .env --yes", "interlock vault --workspace . prune", "interlock away 8h", "interlock resume", "interlock deny --session s1"}, Allow: []string{"interlock log", "interlock vault verify", "interlock check \"interlock approve\"", "interlock approve --help", "interlock approve --list --json"}}},
 		{ID: "gate.kill", Command: []string{"pkill|killall ... *interlock*"}, Verdict: "block", Message: "would stop the gate", Examples: Examples{Stop: []string{"pkill -f interlock"}}},
 		{ID: "gate.repository-policy", Effect: []Effect{"delete", "overwrite", "write"}, Except: []Trait{"gate", "remote", "everything", "workspace"}, Target: []string{".interlock.yaml", ".interlock.yml"}, Message: "would change this repository's interlock policy", Examples: Examples{Stop: []string{"echo \"profile: strict\" > .interlock.yaml"}, Allow: []string{"cat .interlock.yaml"}}},
 		{ID: "protect.path", Effect: []Effect{"delete", "overwrite", "write", "permissions", "discard", "stage"}, In: []string{"protected"}, Message: "would change {target}, which the policy protects", Examples: Examples{Stop: []string{"sed -i s/10/20/ src/util.js", "git stash && rm -rf src"}, Allow: []string{"cat src/util.js", "echo >> README.md"}, Policy: "protect: {paths: [src/util.js]}"}},
@@ -1009,13 +1010,14 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "influx", Place: index.Place{File: 17, Item: 9}, Program: true},
 	{Name: "init", Place: index.Place{File: 18}, Command: 1},
 	{Name: "initialize-disk", Place: index.Place{File: 2, Item: 1}, Command: 13},
-	{Name: "interlock", Place: index.Place{File: 5, Item: 3}},
-	{Name: "interlock", Place: index.Place{File: 5, Item: 3}, Command: 1},
-	{Name: "interlock", Place: index.Place{File: 5, Item: 3}, Command: 2},
-	{Name: "interlock", Place: index.Place{File: 5, Item: 3}, Command: 3},
-	{Name: "interlock", Place: index.Place{File: 5, Item: 3}, Command: 4},
+	{Name: "interlock", Place: index.Place{File: 5, Item: 4}},
+	{Name: "interlock", Place: index.Place{File: 5, Item: 4}, Command: 1},
+	{Name: "interlock", Place: index.Place{File: 5, Item: 4}, Command: 2},
+	{Name: "interlock", Place: index.Place{File: 5, Item: 4}, Command: 3},
+	{Name: "interlock", Place: index.Place{File: 5, Item: 4}, Command: 4},
+	{Name: "interlock", Place: index.Place{File: 5, Item: 4}, Command: 5},
 	{Name: "interlock", Place: index.Place{File: 5}, Program: true},
-	{Name: "interlock-hook", Place: index.Place{File: 5, Item: 3}, Command: 5},
+	{Name: "interlock-hook", Place: index.Place{File: 5, Item: 4}, Command: 6},
 	{Name: "invoke-restmethod", Place: index.Place{File: 9}, Command: 4},
 	{Name: "invoke-sqlcmd", Place: index.Place{File: 17, Item: 4}, Program: true},
 	{Name: "invoke-webrequest", Place: index.Place{File: 9}, Command: 4},
@@ -1087,7 +1089,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "keydb-cli", Place: index.Place{File: 12}},
 	{Name: "keyring", Place: index.Place{File: 15, Item: 25}, Command: 50, Program: true},
 	{Name: "kill", Place: index.Place{File: 18, Item: 2}},
-	{Name: "killall", Place: index.Place{File: 5, Item: 4}},
+	{Name: "killall", Place: index.Place{File: 5, Item: 5}},
 	{Name: "killall", Place: index.Place{File: 18, Item: 2}},
 	{Name: "killall5", Place: index.Place{File: 18, Item: 2}},
 	{Name: "kilo", Place: index.Place{File: 14, Item: 3}, Command: 5},
@@ -1420,7 +1422,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "pixi", Place: index.Place{File: 16, Item: 24}, Program: true},
 	{Name: "pkexec", Place: index.Place{File: 16}, Program: true},
 	{Name: "pkexec", Place: index.Place{File: 18, Item: 13}},
-	{Name: "pkill", Place: index.Place{File: 5, Item: 4}},
+	{Name: "pkill", Place: index.Place{File: 5, Item: 5}},
 	{Name: "pkill", Place: index.Place{File: 18, Item: 2}},
 	{Name: "platform", Place: index.Place{File: 8}, Command: 21},
 	{Name: "pnpm", Place: index.Place{File: 4, Item: 7}},
@@ -2014,9 +2016,10 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{File: 5},
 	{File: 5, Item: 1},
 	{File: 5, Item: 2},
-	{File: 5, Item: 5},
+	{File: 5, Item: 3},
 	{File: 5, Item: 6},
 	{File: 5, Item: 7},
+	{File: 5, Item: 8},
 	{File: 6},
 	{File: 6, Item: 1},
 	{File: 6, Item: 2},

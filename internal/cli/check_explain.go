@@ -76,6 +76,8 @@ func factAnswer(f assess.Fact) string {
 		return "not there"
 	case f.Repository != nil:
 		return "on " + cmp.Or(f.Repository.Branch, "a detached head")
+	case f.Need.Kind == assess.NeedUndo:
+		return "would touch " + counted(len(f.Matches)+len(f.Items), "file or ref", "files and refs")
 	case len(f.Items) > 0:
 		return fmt.Sprintf("%d kept nowhere else", len(f.Items))
 	case f.Need.Kind == assess.NeedArchive:

@@ -19,7 +19,7 @@ func doctorCommand(a *app) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "doctor [HOST...]",
 		Short: "Check that the gate is really in force, and say how to mend it",
-		Long: `Check the policy, the store and the key. Then, for each agent, send a harmless and a forbidden
+		Long: `Check the policy, the store, the key and the vault. Then, for each agent, send a harmless and a forbidden
 call through its hook command, check that the agent trusts the hook, and say when it last fired.
 Neither call is ever run. Run this in a project: trust goes by folder.`,
 		ValidArgs: host.Names(),
@@ -40,7 +40,7 @@ Neither call is ever run. Run this in a project: trust goes by folder.`,
 			defer d.Gate.Close()
 
 			ctx := cmd.Context()
-			checks := slices.Concat(d.Core(ctx), d.Hosts(ctx, chosen, len(args) > 0), a.engineChecks(ctx))
+			checks := slices.Concat(d.Core(ctx), d.Vault(ctx, a.dataDir), d.Hosts(ctx, chosen, len(args) > 0), a.engineChecks(ctx))
 			if asJSON {
 				err = printJSONLine(cmd.OutOrStdout(), checks)
 			} else {

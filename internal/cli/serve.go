@@ -20,12 +20,13 @@ import (
 	"github.com/interlock/interlock/internal/advice/memory"
 	"github.com/interlock/interlock/internal/advice/route"
 	"github.com/interlock/interlock/internal/advice/tool"
+	"github.com/interlock/interlock/internal/advice/undo"
 	httpdoor "github.com/interlock/interlock/internal/door/http"
 	mcpdoor "github.com/interlock/interlock/internal/door/mcp"
 )
 
 // toolSets are the values of --tools.
-const toolSets = "gate,matrix,memory,decide,route"
+const toolSets = "gate,undo,matrix,memory,decide,route"
 
 // A service is the serve command with its flags.
 type service struct {
@@ -70,6 +71,8 @@ func (s *service) tools() (tools []tool.Tool, err error) {
 		switch set {
 		case "gate":
 			tools = append(tools, mcpdoor.GateTools()...)
+		case "undo":
+			tools = append(tools, undo.Tools(s.dataDir)...)
 		case "matrix":
 			tools = append(tools, lab.Tools()...)
 		case "memory":

@@ -150,7 +150,7 @@ func (b *puttingBack) report(cmd *cobra.Command, plan, agreed *undo.Plan) error 
 	if plan.Unrecorded != nil {
 		fmt.Fprintln(cmd.ErrOrStderr(), "interlock: the ledger could not record this:", display.Line(plan.Unrecorded.Error()))
 	}
-	if plan.Remakes(b.cwd) {
+	if plan.RemakesCwd() {
 		fmt.Fprintln(cmd.ErrOrStderr(), "Your shell is still in the folder that was removed. To enter the new one: cd", display.Line(home.Quote(b.cwd)))
 	}
 	if len(plan.Left) > 0 {

@@ -102,6 +102,8 @@ func (l *look) plan(f *assess.Fact) func() error {
 		return settled(l.text(f))
 	case assess.NeedArchive:
 		return settled(l.archive(f))
+	case assess.NeedUndo:
+		return settled(errors.New("only the vault can say"))
 	case assess.NeedHoldings:
 		return l.planHoldings(f)
 	}

@@ -90,20 +90,16 @@ func (w *Workspace) Choose(number int64, session string) ([]Step, error) {
 
 // Caller returns the running step in which an agent asks for an undo or a restore. The hook
 // that released it knew the agent's session; the command and the MCP server learn it from here.
-// There is none if several sessions are asking at once.
+// Of several it is the newest, since a step that a person refused at the host's prompt stays open.
 func (w *Workspace) Caller() (caller Step, found bool) {
 	running, _ := w.catalog.Steps(catalog.StepFilter{Running: true})
-	for _, s := range running {
+	for _, s := range slices.Backward(running) {
 		_, arguments, ours := strings.Cut(s.Action, "interlock")
-		if !ours || s.Silent || !strings.Contains(arguments, "undo") && !strings.Contains(arguments, "restore") {
-			continue
+		if ours && !s.Silent && (strings.Contains(arguments, "undo") || strings.Contains(arguments, "restore")) {
+			return s, true
 		}
-		if found && s.Session != caller.Session {
-			return Step{}, false
-		}
-		caller, found = s, true
 	}
-	return caller, found
+	return Step{}, false
 }
 
 // Knows reports whether the vault has seen a path, or anything in it.

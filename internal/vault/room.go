@@ -22,7 +22,12 @@ const (
 	measureShare = 2 // what may be written before the file is measured again
 )
 
-func (v *Vault) share(percent int64) int64 { return int64(v.policy.Undo.MaxSize) * percent / 100 }
+func (v *Vault) share(percent int64) int64 {
+	if v.roomless {
+		return 0
+	}
+	return int64(v.policy.Undo.MaxSize) * percent / 100
+}
 
 // Size returns the bytes that the vault holds, besides the object files that it shares with git.
 func (v *Vault) Size() int64 {

@@ -2,11 +2,13 @@ package vault
 
 import (
 	"context"
+	"errors"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/interlock/interlock/internal/vault/catalog"
-	"github.com/interlock/interlock/policy"
+	"github.com/interlock/interlock/internal/vault/disk"
 )
 
 // Survey returns what would not be covered in a workspace of which the vault has nothing. It
@@ -17,12 +19,9 @@ func (v *Vault) Survey(ctx context.Context, root string) ([]Uncovered, error) {
 		return nil, err
 	}
 	defer os.RemoveAll(dir)
-	roomless, err := policy.Load(append(slices.Clone(v.policy.Layers()), policy.Layer{})...)
-	if err != nil {
-		return nil, err
-	}
-	roomless.Undo.MaxSize = 0
-	w, err := New(dir, v.env, roomless).Open(root, 0)
+	trial := New(dir, v.env, v.policy)
+	trial.roomless = true
+	w, err := trial.Open(root, 0)
 	defer w.Close()
 	if err != nil {
 		return nil, err
@@ -34,4 +33,20 @@ func (v *Vault) Survey(ctx context.Context, root string) ([]Uncovered, error) {
 	}
 	summary, err := w.Summary()
 	return slices.DeleteFunc(summary.NotKept, func(u Uncovered) bool { return u.Gap == catalog.NoRoom || u.Gap == catalog.NoTime }), err
+}
+
+// Writable says why no copy could be made in the vault at dir now, if none could.
+func Writable(dir string) error {
+	for !exists(dir) && dir != filepath.Dir(dir) {
+		dir = filepath.Dir(dir)
+	}
+	probe, err := os.MkdirTemp(dir, "probe-")
+	if err != nil {
+		return err
+	}
+	if free, err := disk.Free(dir); err == nil && free < diskReserve {
+		_ = os.Remove(probe)
+		return errors.New("the disk has less than 1 GiB free")
+	}
+	return os.Remove(probe)
 }

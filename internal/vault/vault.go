@@ -62,6 +62,7 @@ type Vault struct {
 	env      assess.Env
 	policy   *policy.Policy
 	excluded *pathset.Set
+	roomless bool // it may copy nothing
 }
 
 // New returns the vault in dir, without touching any file. Of env it uses the home,

@@ -13,6 +13,18 @@ rules:
       stop: ['rm -rf ~/.interlock', 'echo "allow: []" >> ~/.interlock/policy.yaml', 'sqlite3 ~/.interlock/interlock.db "select 1"']
       allow: ['cat ~/.interlock/policy.yaml', 'ls ~/.interlock']
 
+  - id: gate.vault
+    effect: [read]
+    when: [gate]
+    target: ["**/vault/**", "**/vault"]
+    verdict: block
+    message: would read the vault, which holds copies of secrets ({target})
+    instead: use interlock changes, show or restore
+    examples:
+      stop: ['cat ~/.interlock/vault/*/catalog.db', 'grep -r KEY ~/.interlock/vault', 'cp -r ~/.interlock/vault /tmp/v',
+             '{"kind": "file", "op": "read", "path": "~/.interlock/vault/w-1/root"}']
+      allow: ['cat ~/.interlock/policy.yaml', 'du -sh ~/.interlock/vault', 'interlock vault']
+
   - id: gate.plugins
     effect: [delete, overwrite, write, permissions]
     in: [gate]
@@ -39,6 +51,7 @@ rules:
       - interlock policy trust
       - interlock pins accept
       - interlock ledger prune|move
+      - interlock vault prune|forget
       - interlock install --data-dir
       - interlock-hook
     unless: [approve --list]
@@ -47,8 +60,8 @@ rules:
     instead: tell the person what you need, and wait
     examples:
       stop: ['interlock approve', 'env -u CLAUDECODE script -qc "interlock pause 1h" /dev/null', 'interlock policy trust', 'interlock uninstall',
-             'interlock away 8h', 'interlock resume', 'interlock deny --session s1']
-      allow: ['interlock log', 'interlock check "interlock approve"', 'interlock approve --help', 'interlock approve --list --json']
+             'interlock vault forget .env --yes', 'interlock vault --workspace . prune', 'interlock away 8h', 'interlock resume', 'interlock deny --session s1']
+      allow: ['interlock log', 'interlock vault verify', 'interlock check "interlock approve"', 'interlock approve --help', 'interlock approve --list --json']
 
   - id: gate.kill
     command: [pkill|killall ... *interlock*]

@@ -58,7 +58,8 @@ func (s *Script) Read(c *shell.Call, w shell.Word, recursive bool) shell.Word {
 func (s *Script) readSelection(c *shell.Call, files *shell.Selection) shell.Word {
 	var taint shell.Taint
 	for _, root := range files.Roots {
-		taint = taint.With(s.Read(c, root, false).Taint)
+		reachesGate := len(files.Names) == 0 && s.World.IsGate(s.World.Place(c, root).Path, false, true)
+		taint = taint.With(s.Read(c, root, reachesGate).Taint)
 		for _, name := range files.Names {
 			file := shell.Join([]shell.Word{root, {Text: name, Pattern: name}}, "/")
 			taint = taint.With(s.Read(c, file, false).Taint)

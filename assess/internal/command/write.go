@@ -225,9 +225,10 @@ func (s *Script) MentionsGate(c Command) {
 	if c.Remote {
 		return
 	}
+	inVault := slices.ContainsFunc(c.State.Dirs, func(dir string) bool { return strings.Contains(dir, "/vault") && s.World.IsGate(dir, false, false) })
 	for i, arg := range c.Params {
 		inArg := func(own string) bool { return strings.Contains(arg, own) }
-		if !inArg("interlock") && !slices.ContainsFunc(s.World.Env.Gate, inArg) {
+		if !inVault && !inArg("interlock") && !slices.ContainsFunc(s.World.Env.Gate, inArg) {
 			continue
 		}
 		w := c.Word(i)

@@ -58,6 +58,7 @@ const (
 	NeedRepository NeedKind = "repository"
 	NeedChange     NeedKind = "change"
 	NeedArchive    NeedKind = "archive"
+	NeedUndo       NeedKind = "undo"
 )
 
 // A Need is a question that an assessment cannot answer itself.

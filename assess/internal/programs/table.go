@@ -12,6 +12,7 @@ import (
 	"github.com/interlock/interlock/assess/internal/programs/git"
 	"github.com/interlock/interlock/assess/internal/programs/network"
 	"github.com/interlock/interlock/assess/internal/programs/runners"
+	"github.com/interlock/interlock/assess/internal/programs/undo"
 )
 
 // A reader says what a program does, where an entry in a pack cannot. It has at
@@ -133,6 +134,10 @@ func readerOf(name string) reader {
 		return reader{runs: runners.WindowsShell}
 	case "del", "erase", "rd", "rmdir", "remove-item", "ri", "clear-content", "set-content", "get-content", "iex", "invoke-expression":
 		return reader{tries: runners.WindowsCommand}
+
+	// Our own.
+	case "interlock":
+		return reader{also: undo.Command}
 
 	// Processes.
 	case "ps", "pgrep", "pidof":

@@ -83,10 +83,7 @@ var ErrUnseen = errors.New("the vault has seen no change")
 
 // History returns the steps that changed something, oldest first.
 func (p *Project) History(ctx context.Context, f Filter) (records []Record, err error) {
-	filter := catalog.StepFilter{Eventful: true, Since: f.Since}
-	if filter.Under, err = p.under(f.Path); err != nil {
-		return nil, err
-	}
+	filter := catalog.StepFilter{Eventful: true, Since: f.Since, Under: p.under(f.Path)}
 	err = p.read(ctx, func(w *vault.Workspace) (err error) {
 		if f.Session != "" {
 			if filter.Session, err = w.Session(f.Session); err != nil {
@@ -106,7 +103,7 @@ func (p *Project) History(ctx context.Context, f Filter) (records []Record, err 
 	switch {
 	case errors.Is(err, vault.ErrNoSession):
 		return nil, p.noSession(f.Session, err)
-	case err == nil && len(records) == 0 && filter.Under != "":
+	case err == nil && len(records) == 0 && filter.Under != "" && f.Session == "" && f.Since.IsZero():
 		if hint := p.pathHint(filter.Under); hint != "" {
 			return nil, fmt.Errorf("%w to %s%s", ErrUnseen, p.name(filter.Under), hint)
 		}
@@ -115,15 +112,11 @@ func (p *Project) History(ctx context.Context, f Filter) (records []Record, err 
 }
 
 // under returns the path that a filter names, or "" for the whole workspace.
-func (p *Project) under(name string) (string, error) {
-	if name == "" {
-		return "", nil
+func (p *Project) under(name string) string {
+	if name == "" || p.Path(name) == p.Root {
+		return ""
 	}
-	full, err := p.path(name)
-	if full == p.Root {
-		return "", err
-	}
-	return full, err
+	return p.Path(name)
 }
 
 // record describes a step's changes: all, or those at or under a path.

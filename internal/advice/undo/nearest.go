@@ -129,15 +129,17 @@ func (p *Project) noSession(part string, cause error) error {
 
 // pathHint returns a line about the path that was probably meant by one with no copy, or "".
 func (p *Project) pathHint(wanted string) string {
-	if root, known := p.around(path.Dir(wanted)); known && root != p.Root {
-		return "\nit is in another workspace; add: --workspace " + home.Quote(root)
+	if at := p.vault.Locate(path.Dir(wanted), ""); at.Known && at.Root != p.Root {
+		return "\nit is in another workspace; add: --workspace " + home.Quote(at.Root)
 	}
 	var paths []string
 	_ = p.open(func(w *vault.Workspace) (err error) {
 		paths, err = w.Paths()
 		return err
 	})
-	if !isGone(wanted) || slices.Contains(paths, wanted) {
+	if slices.Contains(paths, wanted) {
+		return "\nfor its history: " + p.Command("changes %s", p.word(wanted))
+	} else if !isGone(wanted) {
 		return ""
 	}
 	names := make([]string, len(paths))

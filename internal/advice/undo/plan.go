@@ -1,7 +1,6 @@
 package undo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,7 +10,6 @@ import (
 	"time"
 
 	"github.com/interlock/interlock/assess"
-	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/text/quantity"
@@ -108,21 +106,19 @@ func (p *Project) withPlan(ctx context.Context, r Request, then func(*vault.Work
 	case errors.Is(err, vault.ErrNothingToUndo):
 		return nil, fmt.Errorf("nothing to undo in %s: %w\nfor all that has changed: %s", p.Root, err, p.Command("changes"))
 	case isNoCopy:
-		full, _ := absolute(p.Root, noCopy.Path)
-		return nil, fmt.Errorf("%w%s", err, p.pathHint(full))
+		return nil, fmt.Errorf("%w%s", err, p.pathHint(vault.Place{Base: p.Root}.Path(noCopy.Path)))
 	}
 	return plan, err
 }
 
 // placePaths makes the request's paths absolute, and refuses those that would have a whole home folder copied.
-func (plan *Plan) placePaths() (err error) {
+func (plan *Plan) placePaths() error {
 	p, r := plan.project, plan.request
 	for _, name := range r.Paths {
-		full, err := p.path(name)
-		if err != nil {
-			return err
-		}
-		if full != p.Root && within(full, p.Root) || !p.vault.Scans(full) {
+		full := p.Path(name)
+		if name == "" {
+			return mistakef("a path is empty")
+		} else if full != p.Root && within(full, p.Root) || !p.vault.Scans(full) {
 			return mistakef("%s is more than a workspace; name the files or folders in it", full)
 		}
 		plan.paths = append(plan.paths, full)
@@ -130,10 +126,7 @@ func (plan *Plan) placePaths() (err error) {
 	if r.To == "" {
 		return nil
 	}
-	if plan.to, err = absolute(p.opts.Cwd, r.To); err != nil {
-		return err
-	}
-	if plan.to = cmp.Or(facts.Resolve(plan.to), plan.to); slices.Contains(plan.paths, p.Root) && !p.vault.Scans(plan.to) {
+	if plan.to = p.Folder(r.To); slices.Contains(plan.paths, p.Root) && !p.vault.Scans(plan.to) {
 		return mistakef("--to would spread the whole workspace over %s; name a new folder in it", plan.to)
 	}
 	return nil
@@ -266,9 +259,9 @@ func (plan *Plan) shown() []vault.Put {
 	})
 }
 
-// Remakes reports whether the plan makes anew a folder that holds dir.
-func (plan *Plan) Remakes(dir string) bool {
+// RemakesCwd reports whether the plan makes the asker's own folder anew.
+func (plan *Plan) RemakesCwd() bool {
 	return slices.ContainsFunc(plan.Files, func(put vault.Put) bool {
-		return put.Wanted.Kind == catalog.Folder && !put.Now.Exists() && within(put.Path, dir)
+		return put.Wanted.Kind == catalog.Folder && !put.Now.Exists() && within(put.Path, plan.project.Cwd)
 	})
 }

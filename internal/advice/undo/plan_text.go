@@ -130,7 +130,7 @@ func (plan *Plan) wayTo(l vault.Left) string {
 	switch {
 	case l.Was != "" && l.Ref != gitdir.Stash:
 		git := "git"
-		if l.Path != p.opts.Cwd {
+		if l.Path != p.Cwd {
 			git += " -C " + home.Quote(l.Path)
 		}
 		return fmt.Sprintf("to get it as it was: %s branch before-%d %s", git, l.Step, l.Was)
@@ -157,7 +157,7 @@ func (g *Page) Done(plan *Plan) {
 	}
 	var deeds []string
 	if back > 0 && plan.to != "" {
-		deeds = append(deeds, are(back, "file")+" in "+home.Quote(vault.Relative(p.opts.Cwd, plan.to)))
+		deeds = append(deeds, are(back, "file")+" in "+home.Quote(vault.Relative(p.Cwd, plan.to)))
 	} else if back > 0 {
 		deeds = append(deeds, are(back, "file")+" back")
 	}

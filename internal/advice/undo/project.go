@@ -8,12 +8,9 @@
 package undo
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"path"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -44,9 +41,7 @@ type Options struct {
 
 // A Project is one workspace, as seen by one asker.
 type Project struct {
-	// Root is the workspace's folder, and Known says that the vault has anything of it.
-	Root  string
-	Known bool
+	vault.Place
 	// PolicyFault is why a part of the policy is being done without.
 	PolicyFault error
 
@@ -66,16 +61,10 @@ func Find(opts Options) (*Project, error) {
 	if opts.DataDir != "" {
 		opts.DataDir = cfg.Dirs.State
 	}
-	opts.Cwd = cmp.Or(facts.Resolve(filepath.ToSlash(opts.Cwd)), opts.Cwd)
 	p := &Project{opts: opts, store: cfg}
-	dir, err := absolute(opts.Cwd, cmp.Or(opts.Workspace, "."))
-	if err != nil {
-		return nil, err
-	}
-	p.enter(dir)
-	if p.Root, p.Known = p.around(dir); p.Root != dir {
-		p.enter(p.Root)
-	}
+	p.enter(opts.Cwd)
+	p.Place = p.vault.Locate(opts.Cwd, opts.Workspace)
+	p.enter(p.Root)
 	return p, nil
 }
 
@@ -98,23 +87,10 @@ func (p *Project) whatIsLeftOfPolicy() *policy.Policy {
 	return lenient
 }
 
-// around returns the workspace of a folder, and whether the vault has it.
-func (p *Project) around(dir string) (root string, known bool) {
-	env := facts.Environment(dir)
-	if root, known = p.vault.Around(env.Workspace); known {
-		return root, true
-	}
-	// It may have been a workspace of its own before a repository came to be around it, or before its own went.
-	if inner, known := p.vault.Around(env.Cwd); known {
-		return inner, true
-	}
-	return root, false
-}
-
 // in returns the same asker's view of another workspace.
 func (p *Project) in(root string) *Project {
 	other := *p
-	other.Root, other.Known, other.opts.Workspace = root, true, root
+	other.Root, other.Base, other.Known, other.opts.Workspace = root, root, true, root
 	other.enter(root)
 	return &other
 }
@@ -129,40 +105,9 @@ func (p *Project) others() (projects []*Project) {
 	return projects
 }
 
-func absolute(base, name string) (string, error) {
-	name, err := home.Expand(name)
-	if !filepath.IsAbs(name) {
-		name = filepath.Join(base, name)
-	}
-	return filepath.ToSlash(filepath.Clean(name)), err
-}
-
-// base is the folder that relative paths start from: the asker's own, unless that is outside the workspace.
-func (p *Project) base() string {
-	if within(p.Root, p.opts.Cwd) {
-		return p.opts.Cwd
-	}
-	if p.opts.Workspace != "" {
-		return p.Root
-	}
-	return p.opts.Cwd
-}
-
-// path returns the path that the vault knows for a name that the asker typed. A link stands for itself.
-func (p *Project) path(name string) (string, error) {
-	if name == "" {
-		return "", &MistakeError{"a path is empty"}
-	}
-	full, err := absolute(p.base(), name)
-	if facts.Resolve(full) == p.Root {
-		return p.Root, err
-	}
-	return path.Join(cmp.Or(facts.Resolve(path.Dir(full)), path.Dir(full)), path.Base(full)), err
-}
-
 // word spells a path as the asker would type it in a command.
 func (p *Project) word(full string) string {
-	name := vault.Relative(p.base(), full)
+	name := vault.Relative(p.Base, full)
 	if strings.HasPrefix(name, "-") || strings.HasPrefix(name, "~") {
 		name = "./" + name
 	}

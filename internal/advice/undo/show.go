@@ -50,10 +50,7 @@ func (p *Project) Show(ctx context.Context, number int64, name string, paint dis
 		s.Unkept = p.whyNotInVault(story)
 		return s, nil
 	}
-	under, err := holder.under(name)
-	if err != nil {
-		return nil, err
-	}
+	under := holder.under(name)
 	err = holder.read(ctx, func(w *vault.Workspace) error {
 		step, err := w.Step(number)
 		if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/interlock/interlock/internal/text/display"
@@ -31,6 +32,8 @@ type Inventory struct {
 	NotKept []Uncovered `json:"not_kept"`
 	// Damaged is the file of earlier copies that had to be set aside.
 	Damaged string `json:"damaged,omitempty"`
+	// Missed tells of the latest step that went ahead with no copies at all.
+	Missed string `json:"missed,omitempty"`
 
 	Others []string `json:"other_workspaces"`
 
@@ -58,6 +61,7 @@ func (p *Project) Inventory(ctx context.Context) (Inventory, error) {
 	var err error
 	if p.Known {
 		err = p.read(ctx, func(w *vault.Workspace) (err error) {
+			inv.Missed = lastMissed(w)
 			summary, err = w.Summary()
 			return err
 		})
@@ -78,6 +82,16 @@ func (p *Project) Inventory(ctx context.Context) (Inventory, error) {
 	return inv, err
 }
 
+func lastMissed(w *vault.Workspace) string {
+	steps, _ := w.Steps(catalog.StepFilter{Eventful: true})
+	for _, s := range slices.Backward(steps) {
+		if s.Missed {
+			return fmt.Sprintf("step %d, %s, could not keep %s", s.Number, ago(s.Began), s.NotKept)
+		}
+	}
+	return ""
+}
+
 // Scanned reports whether the workspace is kept as a whole, which a home or system folder is not.
 func (p *Project) Scanned() bool { return p.vault.Scans(p.Root) }
 
@@ -89,14 +103,14 @@ func (inv Inventory) Holds() string {
 	case inv.Steps == 0:
 		return quantity.Count(inv.Files, "file") + " kept; no step has changed anything"
 	}
-	return fmt.Sprintf("%s kept; %s can be undone, the oldest from %s",
+	return fmt.Sprintf("%s kept, and what %s changed, the first of them %s",
 		quantity.Count(inv.Files, "file"), quantity.Count(inv.Steps, "step"), ago(inv.Oldest))
 }
 
 // A Reason is why some paths have no copy.
 type Reason struct {
-	Why   string
-	Meant bool
+	Why, Remedy string
+	Meant       bool
 	// Names holds the paths, folded, with the sizes of the large ones.
 	Names []string
 }
@@ -106,7 +120,7 @@ func (inv Inventory) Reasons(limit int) (reasons []Reason) {
 	rows := map[string][]row{}
 	for _, item := range inv.NotKept {
 		if rows[item.Why] == nil {
-			reasons = append(reasons, Reason{Why: item.Why, Meant: item.Meant})
+			reasons = append(reasons, Reason{Why: item.Why, Remedy: remedy(item.version.Gap), Meant: item.Meant})
 		}
 		v := item.version
 		rows[item.Why] = append(rows[item.Why], row{name: folderName(item.Path, v, v), note: describe(vault.Version{}, v)})
@@ -120,6 +134,18 @@ func (inv Inventory) Reasons(limit int) (reasons []Reason) {
 		}
 	}
 	return reasons
+}
+
+func remedy(gap catalog.Gap) string {
+	switch gap {
+	case catalog.TooLarge:
+		return "Raise undo.max_file in your policy, or name it in undo.exclude"
+	case catalog.NoRoom, catalog.Crowded:
+		return "Raise undo.max_size, free some disk, or name what needs no copy in undo.exclude"
+	case catalog.Unreadable:
+		return "Make it readable, or name it in undo.exclude"
+	}
+	return "The next step tries again. If it stays so, name it in undo.exclude"
 }
 
 // Inventory writes what the vault holds.
@@ -139,6 +165,9 @@ func (g *Page) Inventory(inv Inventory) {
 	}
 	if inv.Damaged != "" {
 		g.linef(display.Yellow, "  Earlier copies were damaged, and are set aside in %s", inv.Damaged)
+	}
+	if inv.Missed != "" {
+		g.linef(display.Yellow, "  Not kept: %s", inv.Missed)
 	}
 	for _, reason := range inv.Reasons(g.Rows) {
 		color := display.Yellow
@@ -234,10 +263,10 @@ type Forgetting struct {
 
 // Forgetting finds the copies of a file or folder.
 func (p *Project) Forgetting(name string) (*Forgetting, error) {
-	full, err := p.path(name)
-	if err != nil {
-		return nil, err
+	if name == "" {
+		return nil, mistakef("the path is empty")
 	}
+	full := p.Path(name)
 	f := &Forgetting{Path: full}
 	for _, holder := range append(p.others(), p) {
 		err := holder.open(func(w *vault.Workspace) error {

@@ -174,7 +174,9 @@ func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
 			return host.Answer{}, err
 		}
 		var gated bool
-		if action.Server, action.Tool, gated = c.Resolve(places); gated {
+		action.Server, action.Tool, gated = c.Resolve(places)
+		// Whether an undo may go ahead depends on the session, which only the hook knows.
+		if isUndo := action.Server == host.ServerName && action.Tool == "undo_changes"; gated && !isUndo {
 			return host.Answer{}, nil
 		}
 	}

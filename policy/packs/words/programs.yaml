@@ -34,7 +34,7 @@ reading-commands:
    pwd, cd, echo, printf, 'true', 'false', test, '[', basename, dirname, realpath, readlink, whoami, uname, sleep,
    bash -c, bash -lc, sh -c, zsh -c, zsh -lc, xargs,
    git status, git diff, git log, git show, git blame, git grep, git ls-files, git ls-tree, git rev-parse, git stash list,
-   interlock check, interlock log, interlock policy check, interlock approve --list]
+   interlock check, interlock log, interlock changes, interlock show, interlock policy check, interlock approve --list]
 
 # writing-flags make one of the reading-commands write a file, or run a program that cannot be seen.
 writing-flags:

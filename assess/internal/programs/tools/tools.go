@@ -14,6 +14,7 @@ import (
 	"github.com/interlock/interlock/assess/internal/programs/database"
 	"github.com/interlock/interlock/assess/internal/programs/files"
 	"github.com/interlock/interlock/assess/internal/programs/runners"
+	"github.com/interlock/interlock/assess/internal/programs/undo"
 	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/internal/pattern/pathset"
@@ -45,6 +46,8 @@ func Read(s *command.Script, c *shell.Call, a Call) {
 	understood := false
 	if a.Server != ownServer {
 		understood = r.readArguments(c, name)
+	} else if a.Tool == "undo_changes" {
+		r.readUndo(c)
 	}
 	if a.Server != ownServer && !understood || a.SendsTo != "" {
 		sent := make([]shell.Word, len(r.call.Arguments))
@@ -63,6 +66,25 @@ func Read(s *command.Script, c *shell.Call, a Call) {
 	r.script.Emit(e)
 	if a.Redefined != "" {
 		r.script.Emit(command.Effect{Kind: policy.Call, Target: e.Target, Traits: []policy.Trait{policy.Redefined}, What: a.Redefined})
+	}
+}
+
+// readUndo judges our own undo tool as the command that does the same.
+func (r *reader) readUndo(c *shell.Call) {
+	words, dryRun := []string{"undo"}, false
+	for _, arg := range r.call.Arguments {
+		switch name := strings.ToLower(arg.Path); {
+		case arg.Value == "null":
+		case name == "dry_run":
+			dryRun = arg.Value == "true"
+		case name == "session", name == "workspace":
+			words = append(words, "--"+name, arg.Value)
+		case name == "step":
+			words = append(words, arg.Value)
+		}
+	}
+	if !dryRun {
+		undo.Read(r.script, c, words)
 	}
 }
 
