@@ -2,8 +2,9 @@
 //
 // It starts the real server in a throwaway home and drives it with a real MCP
 // client: a receipt is issued, redeemed once, refused the second time, and
-// refused for a plan that has changed. Then it verifies the ledger. It exits
-// with status 1 at the first step that does not go so.
+// refused for a plan that has changed. Then it verifies the ledger, and undoes a
+// step that deleted a file. It exits with status 1 at the first step that does
+// not go so.
 package main
 
 import (
@@ -66,6 +67,9 @@ func run(binary, out string) error {
 		return err
 	}
 	if err := d.verifyLedger(ctx); err != nil {
+		return err
+	}
+	if err := d.takeBack(ctx); err != nil {
 		return err
 	}
 	fmt.Println("[demo] evidence is in", d.out)

@@ -16,6 +16,14 @@ version: 1
 #   git: off
 # disable: [files.unknown]
 
+## What the vault keeps for "interlock undo". These are the defaults, but for exclude.
+# undo:
+#   enabled: true
+#   keep_for: 14d
+#   max_size: 2GiB
+#   max_file: 100MiB
+#   exclude: ["*.pem", recordings]
+
 ## Run a program whenever a request starts to wait for you.
 # confirm:
 #   notify: [notify-send, interlock, A request is waiting]
