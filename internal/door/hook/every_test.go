@@ -34,17 +34,19 @@ func (k *talk) send(payload, subject string) reply {
 	return run(k.host.Name, strings.NewReader(k.fill(payload, subject)))
 }
 
-// passes sends a call that must pass in silence, does its work, and sends its outcome.
-func (k *talk) passes(call exchange, subject string, work func()) {
+// passes sends a call that must pass in silence, does its work, and returns the reply to its outcome.
+func (k *talk) passes(call exchange, subject string, work func()) reply {
 	k.t.Helper()
 	k.calls++
 	if r := k.send(call.before, subject); r != (reply{stdout: k.silence}) {
 		k.t.Fatalf("%s did not pass in silence: %+v", subject, r)
 	}
 	work()
-	if r := k.send(call.after, subject); r.status != 0 || r.stderr != "" {
+	r := k.send(call.after, subject)
+	if r.status != 0 || r.stderr != "" {
 		k.t.Fatalf("after %s: %+v", subject, r)
 	}
+	return r
 }
 
 func (k *talk) stops(call exchange, subject, why string) reply {
@@ -119,6 +121,7 @@ func TestEveryHost(t *testing.T) {
 			k.interlock("install", first)
 
 			k.converse()
+			k.undoes()
 			k.refused(run(first, strings.NewReader("junk")), "not a JSON object")
 			k.refused(run(first, strings.NewReader("{}")), "names no tool")
 			k.refused(run(first, crashingInput{}), "internal error")
@@ -144,6 +147,21 @@ func (k *talk) converse() {
 	k.stops(k.command, discard, "src/app.js")
 	if n := len(k.entries(ledger.OutcomeRecorded)); n != 5 {
 		k.t.Errorf("%d of the 5 calls that ran have an outcome", n)
+	}
+}
+
+// undoes has a step delete the person's file, as no verdict could foresee.
+func (k *talk) undoes() {
+	k.Write("notes.txt", "the person's own\n")
+	notes := filepath.Join(k.Dir, "notes.txt")
+	r := k.passes(k.command, "npm test", func() { _ = os.Remove(notes) })
+	mute := slices.Contains([]string{"antigravity", "devin", "goose", "kimi"}, k.host.Name)
+	if strings.Contains(r.stdout, "notes.txt") == mute {
+		k.t.Errorf("the reply to the outcome is %+v", r)
+	}
+	out := k.interlock("undo", "--yes")
+	if back, _ := os.ReadFile(notes); string(back) != "the person's own\n" {
+		k.t.Errorf("the file holds %q after undo said:\n%s", back, out)
 	}
 }
 
