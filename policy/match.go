@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/wordlist"
 	"github.com/interlock/interlock/policy/internal/index"
 )
 
@@ -69,7 +70,7 @@ func (p *Policy) Match(name string, args []string, stdin string, env func() []st
 			f := p.files[e.File]
 			if e.Program {
 				program := &f.Programs[e.Item]
-				if from, ok := fits(program.Command[e.Command], e); ok && !exempt(program.Unless, args, nil) &&
+				if from, ok := fits(program.Command[e.Command], e); ok && !exempt(program.Unless, args, nil, cmdline.Match) &&
 					!slices.ContainsFunc(readings, func(r Reading) bool { return r.Program == program }) {
 					readings = append(readings, Reading{program, from, slices.Contains(p.unvouched, f)})
 				}
@@ -77,7 +78,7 @@ func (p *Policy) Match(name string, args []string, stdin string, env func() []st
 			}
 			r := &f.Rules[e.Item]
 			if _, ok := fits(r.Command[e.Command], e); ok && p.inForce(f, r) && !slices.Contains(rules, r) && !slices.Contains(args, "--help") &&
-				p.matchesRegex(r, name, args, stdin) && !exempt(r.Unless, args, env) {
+				p.matchesRegex(r, name, args, stdin) && !exempt(r.Unless, args, env, surely) {
 				rules = append(rules, r)
 			}
 		}
@@ -85,8 +86,30 @@ func (p *Policy) Match(name string, args []string, stdin string, env func() []st
 	return rules, readings
 }
 
+// Names reports whether a built-in rule of the default profile is about a command, whatever
+// the rule's exceptions say and even if it is switched off. name is as for Match.
+func (p *Policy) Names(name string, args []string) bool {
+	for _, e := range slices.Concat(builtinIndex.Named(name), builtinIndex.Named(index.Wild)) {
+		if e.Program {
+			continue
+		}
+		r := &builtin[e.File].Rules[e.Item]
+		names, pattern := cmdline.Split(r.Command[e.Command])
+		if _, ok := cmdline.Match(pattern, args); ok && cmdline.AnyOf(names, name) && r.Profile != "strict" {
+			return true
+		}
+	}
+	return false
+}
+
+// surely matches an exception to a rule, which a flag's value must not bring about.
+func surely(pattern string, args []string) (int, bool) {
+	return cmdline.MatchSurely(pattern, args, wordlist.Switches)
+}
+
 // exempt reports whether the last pattern of unless to match is one without "!".
-func exempt(unless, args []string, env func() []string) bool {
+// match is used for those; one with "!" needs only to fit somehow.
+func exempt(unless, args []string, env func() []string, match func(string, []string) (int, bool)) bool {
 	var variables []string
 	if env != nil && len(unless) > 0 {
 		variables = env()
@@ -94,6 +117,9 @@ func exempt(unless, args []string, env func() []string) bool {
 	for _, pattern := range slices.Backward(unless) {
 		pattern, revokes := strings.CutPrefix(pattern, "!")
 		_, ok := cmdline.Match(pattern, args)
+		if ok && !revokes {
+			_, ok = match(pattern, args)
+		}
 		if !ok && len(variables) > 0 {
 			_, ok = cmdline.Match(pattern, variables)
 		}

@@ -1,6 +1,6 @@
 pack: cloud
 about: Deleting resources, buckets and backups on AWS, Google Cloud, Azure and other clouds.
-unless: [--dry-run|--dryrun|--generate-cli-skeleton|--what-if|-WhatIf]
+unless: [--dry-run|--dryrun|--generate-cli-skeleton|--what-if|-WhatIf, "!--no-dry-run"]
 
 rules:
   - id: cloud.aws
@@ -26,7 +26,7 @@ rules:
       - aws lambda put-function-concurrency --reserved-concurrent-executions=0
       - aws-nuke|cloud-nuke
       - eb terminate
-    unless: ['... help', '* delete-message|delete-message-batch|delete-tags|delete-change-set', '--endpoint-url=*//localhost:*|--endpoint-url=*//127.0.0.1:*']
+    unless: ['* * help', '* delete-message|delete-message-batch|delete-tags|delete-change-set', '--endpoint-url=*//localhost:*|--endpoint-url=*//127.0.0.1:*']
     message: would delete or stop AWS resources in whichever account is current ({what})
     instead: check the account with aws sts get-caller-identity, and take a snapshot first
     examples:
@@ -105,7 +105,7 @@ rules:
       - hdfs|hadoop dfs|fs -rm|-rmr|-expunge
       - hdfs namenode -format
       - dvc gc|destroy
-    unless: [gsutil -n, rsync -n, '--endpoint-url=*//localhost:*|--endpoint-url=*//127.0.0.1:*']
+    unless: [rsync -n, '--endpoint-url=*//localhost:*|--endpoint-url=*//127.0.0.1:*']
     message: would delete stored objects, which have no trash unless the bucket keeps versions ({what})
     instead: see what would go with a dry run, or copy without deleting
     examples:

@@ -13,6 +13,8 @@ rules:
       - podman system reset
       - ddev delete
       - lando destroy
+    # new-unnamed-volume stands for the output of docker volume create without a name.
+    unless: [volume rm|remove new-unnamed-volume, '!volume rm|remove * *']
     message: would delete volumes, and the databases and uploads in them ({what})
     instead: leave the volumes (docker compose down), or copy their data out first
     examples:

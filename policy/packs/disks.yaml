@@ -28,11 +28,12 @@ rules:
       - asr restore --erase
       - format *:|*:/
       - format-volume|clear-disk|initialize-disk|remove-partition|remove-virtualdisk|remove-storagepool
-    unless: ['... *.img|*.raw|*.ext4|/tmp/*']
+    unless: ['... *.img|*.raw|*.ext4|/tmp/*', '!... /dev/*|/Volumes/*', '!flash|restore']
     message: would erase a disk or partition ({what})
     instead: check the device with lsblk, and leave formatting to the person
     examples:
-      stop: ['sudo mkfs.ext4 /dev/sdb1', 'wipefs -a /dev/sda', 'diskutil eraseDisk APFS Blank disk2', 'diskutil apfs deleteVolume disk1s5', 'format D: /q']
+      stop: ['sudo mkfs.ext4 /dev/sdb1', 'wipefs -a /dev/sda', 'diskutil eraseDisk APFS Blank disk2', 'diskutil apfs deleteVolume disk1s5', 'format D: /q',
+        'mkfs.ext4 -d /tmp/root /dev/sdb1', 'fastboot flash userdata empty.img']
       allow: ['mkfs.ext4 rootfs.img', 'wipefs /dev/sda', 'diskutil list']
 
   - id: disks.partition

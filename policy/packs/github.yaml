@@ -40,7 +40,7 @@ rules:
 
   - id: github.api-delete
     command: gh|glab|hub api -X=DELETE|--method=DELETE
-    unless: ['api ... */reactions/*|*/labels/*|*/actions/caches*|*/requested_reviewers|*/assignees|*user/starred/*']
+    unless: ['api ... */reactions/*|*/issues/*/labels/*|*/actions/caches*|*/requested_reviewers|*/assignees|*user/starred/*']
     message: would send a DELETE to the host's API ({what})
     instead: look at the resource with a GET, and let the person delete it
     examples:

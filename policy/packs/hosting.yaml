@@ -33,7 +33,7 @@ rules:
       - shopify theme delete
       - surge teardown
       - stripe ... delete|cancel --live
-    unless: [--local, channel|hosting:channel:delete]
+    unless: [--local, "!--remote", channel|hosting:channel:delete]
     message: would delete a hosted app, database or volume, often with its backups ({what})
     instead: take a backup that lives elsewhere, and leave deleting to the owner
     examples:

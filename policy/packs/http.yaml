@@ -1,8 +1,7 @@
 pack: http
 about: Destructive calls to HTTP APIs on other machines.
-unless:
-  - '... localhost|localhost:*|localhost/*|*://localhost|*://localhost:*|*://localhost/*|*.localhost:*|*.localhost/*|:*'
-  - '... 127.0.0.1*|*://127.0.0.1*|0.0.0.0:*|*://0.0.0.0:*|*://[::1]*|*://host.docker.internal:*'
+# local-address stands for a request whose every address is on this machine.
+unless: [... local-address]
 
 rules:
   - id: http.delete

@@ -18,7 +18,7 @@ rules:
       - kubectl|oc|k|kubecolor apply --prune|--force
       - kubectl|oc|k|kubecolor replace --force
       - kubectl|oc|k|kubecolor delete --force
-      - kubectl|oc|k|kubecolor delete ... pvc/*|pv/*|ns/*|namespace/*|sts/*|statefulset/*|deploy/*|deployment/*|secret/*
+      - kubectl|oc|k|kubecolor delete ... pvc/*|pv/*|ns/*|namespace/*|sts/*|statefulset/*|deploy/*|deployment/*|secret/*|svc/*|service/*|cm/*|configmap/*|crd/*|node/*|ingress/*
       - microk8s|minikube|k3s|k0s kubectl delete
     message: would delete or recreate resources in bulk, or by force ({what})
     instead: name the resources, or see what would go with --dry-run=server

@@ -3,7 +3,8 @@ about: ORM and migration commands that reset a database or undo its schema.
 # Each rule lists the switches by which its own tools pick a test database. test-database
 # stands for a DATABASE_URL, or Laravel's DB_DATABASE, that names one.
 unless:
-  - "!--url|-url|--db-url|--database-url|--env=prod*|--env=stag*|--env=dev*|--environment=prod*|-e=prod*|--settings=*prod*"
+  - "!--url|-url|--db-url|--database-url|--connection|--env=prod*|--env=stag*|--env=dev*|--environment=prod*|-e=prod*|--settings=*prod*"
+  - "!... postgres://*/*|postgresql://*/*|mysql://*/*|jdbc:*"
   - --dry-run|--dryrun|--pretend|--plan|--sql|--dump-sql
 
 rules:
@@ -21,7 +22,7 @@ rules:
       - payload migrate:fresh|migrate:reset|migrate:refresh
       - db-migrate reset|db:drop
       - graphile-migrate reset
-    unless: [--env=test*, ... test-database|DATABASE_URL=file:/tmp/*]
+    unless: [--env=test|--env=testing, ... test-database|DATABASE_URL=file:/tmp/*]
     message: would drop the tables of whichever database is configured, with their data ({what})
     instead: write a forward migration, or point it at a throwaway database
     examples:
@@ -39,7 +40,7 @@ rules:
   - id: migrations.node-env
     command: [sequelize|sequelize-cli db:drop|db:migrate:undo:all|db:seed:undo:all, knex migrate:rollback --all]
     # Prisma and Drizzle read .env whatever NODE_ENV says; these two pick their database by it.
-    unless: [... NODE_ENV=test, --env=test*, "!... DATABASE_URL=*", ... test-database]
+    unless: [... NODE_ENV=test, --env=test|--env=testing, "!... DATABASE_URL=*", ... test-database]
     message: would drop the tables of whichever database is configured, with their data ({what})
     instead: write a forward migration, or set NODE_ENV=test
     examples:
@@ -104,7 +105,8 @@ rules:
       - wp db reset|drop|clean|import
       - wp site empty|delete
       - drush sql-drop|sql:drop|site-install|site:install|si
-    unless: [... APP_ENV=test, --env=test*|-e=test*|--environment=test*, ... test-database, --append]
+    unless: [... APP_ENV=test, --env=test|--env=testing|-e=test|-e=testing|--environment=test|--environment=testing, ... test-database, --append,
+      "!db|site|sql-drop|sql:drop|site-install|site:install|si"]
     message: would drop the tables of whichever database is configured, with their data ({what})
     instead: run a plain migrate, or add --env=test
     examples:
@@ -137,7 +139,7 @@ rules:
       - hasura migrate apply --down=all
       - sqitch revert
       - edgedb|gel branch|database wipe|drop
-    unless: [... MIX_ENV=test, --env=test*|--environment=test, "!... DATABASE_URL=*", ... test-database]
+    unless: [... MIX_ENV=test, --env=test|--env=testing|--environment=test, "!... DATABASE_URL=*", ... test-database]
     message: would drop the tables of whichever database is configured, with their data ({what})
     instead: write a forward migration, or point it at a throwaway database
     examples:
@@ -152,7 +154,8 @@ rules:
       - flask shell
       - artisan tinker
       - php *artisan tinker
-    regex: 'objects(\.(all|filter)\(\))?\.delete\(\)|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete_all|destroy_all)\b|(::|->)truncate\(\)|::query\(\)->delete\(\)|Schema::drop|\.drop_(table|all)\b|(execute|statement)\(?\s*.(?i:truncate|drop table)\b'
+      - mix|iex ... run|eval|mix -e|--eval
+    regex: 'objects(\.(all|filter)\(\))?\.delete\(\)|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete_all|destroy_all)\b(\s*($|[^(\s])|\([A-Z][\w.]*\)|\(\))|\b[A-Z]\w*(\.all)?\.(find_each|each|map)\(&:(destroy|delete)|(::|->)truncate\(\)|(::query\(\)|::table\([^)]*\)|::all\(\)->each)->(forceD|d)elete\(\)|\.query(\(\w+\))?\.delete\(\)|Schema::drop|\.(drop_table|drop_all|truncate_tables|truncate_all)\b|(execute|statement|unprepared)\(?\s*.(?i:truncate|drop (table|schema|database))\b'
     unless: [... RAILS_ENV=test, -e=test|--environment=test|--settings=*.test|--settings=*.testing, "!... DATABASE_URL=*", ... test-database]
     message: would delete every record of a model from whichever database is configured ({what})
     instead: filter to the records that you mean, and count them first

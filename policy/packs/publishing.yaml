@@ -1,6 +1,8 @@
 pack: publishing
 about: Publishing and withdrawing packages, which registries do not let anyone take back.
-unless: [--dry-run|--dryrun|--snapshot|--registry=*//localhost*|--registry=*//127.0.0.1*|--repository=testpypi|-r=testpypi]
+unless:
+  - --dry-run|--dryrun|--repository=testpypi|-r=testpypi
+  - --registry=*//localhost|--registry=*//localhost:*|--registry=*//localhost/*|--registry=*//127.0.0.1:*|--registry=*//127.0.0.1/*
 
 rules:
   - id: publishing.publish
@@ -21,8 +23,16 @@ rules:
       - gradle|gradlew ... publish|publishPlugins|*publishToSonatype|*publishToMavenCentral
       - rake release
       - semantic-release|release-it|np
-      - publish-module
-    unless: [--version]
+      - publish-module|publish-script|dput|dupload
+      - package_cloud|cloudsmith|fury|buf|cog push
+      - conan|snapcraft|charmcraft|deb-s3 upload
+      - opam|wally|spago|elm|nimble|apm|mcp-publisher publish
+      - ansible-galaxy collection publish
+      - vagrant cloud publish
+      - lein deploy clojars
+      - fastlane deliver|supply
+      - eas submit
+    unless: [--version|--release-version|--changelog|--no-publish]
     message: would publish a version for everyone, and its number can never be used again ({what})
     instead: check the contents with --dry-run or npm pack, and let the maintainer release it
     examples:
@@ -55,6 +65,7 @@ rules:
   - id: publishing.images
     profile: strict
     command: [docker|podman|helm|oras push, docker buildx build --push, goreleaser release]
+    unless: [--snapshot]
     message: would replace what a registry serves under that tag ({what})
     instead: push a new tag from CI
     examples:

@@ -50,7 +50,7 @@ rules:
       - influx delete
       - influx bucket|org delete
     # With --create, pg_restore drops the database that the dump names.
-    unless: [-d=*_test|-d=test_*|--dbname=*_test|--dbname=test_*, ... drop *_test|test_*, "!-C|--create|-h=*prod*|--host=*prod*", --version|--dry-run|--list]
+    unless: [... test-database, "!-C|--create", --version|--dry-run|--list]
     message: would drop a database, or replace what is in it ({what})
     instead: dump it first, or work in a new database
     examples:
@@ -70,7 +70,7 @@ programs:
   # Each operand is read as SQL by itself, which does no harm to those that are not.
   - {command: psql|pgcli|usql|vsql|ysqlsh, language: sql, code: [-c, --command, operands, stdin], scripts: [-f, --file]}
   - {command: mysql|mariadb|mycli|mysqlsh, language: sql, code: [-e, --execute, --init-command, operands, stdin]}
-  - {command: sqlite3|sqlite|litecli|duckdb, unless: [":memory:|/tmp/*"], language: sql, code: [-cmd, -c, -e, operands, stdin], scripts: [-init], reads: first}
+  - {command: sqlite3|sqlite|litecli|duckdb, unless: [":memory:|/tmp/*", "!-init=/tmp/*", "!... *attach*|.open*|/tmp/../*"], language: sql, code: [-cmd, -c, -e, operands, stdin], scripts: [-init], reads: first}
   - {command: sqlcmd|osql|mssql-cli, language: sql, code: [-Q, -q, --query, stdin], scripts: [-i]}
   - {command: invoke-sqlcmd|sqlplus|isql|db2|sqlite-utils, language: sql, code: [operands, stdin]}
   - {command: clickhouse|clickhouse-client|snowsql, language: sql, code: [-q, --query, stdin], scripts: [-f, --queries-file, --filename]}

@@ -49,7 +49,7 @@ rules:
       - dscl -delete|-passwd
       - sysadminctl -deleteUser|-resetPasswordFor
       - net user|localgroup ... /delete|/add
-    unless: [-S|--status|-c|--check]
+    unless: [-S|--status|-c|--check, "!... sudo|wheel|root|admin", "!-L|-p|-u|-s|-d|-G"]
     message: would remove an account, change its password or give it root ({what})
     instead: leave accounts to the machine's owner
     examples:
@@ -89,7 +89,7 @@ rules:
       - schtasks ... /create|/delete|/change
       - register-scheduledtask|unregister-scheduledtask
       - launchctl load|bootstrap|submit
-    unless: [-l]
+    unless: [-l, "!submit"]
     message: would replace or add scheduled jobs, which run later without the gate ({what})
     instead: save the current ones with crontab -l, and show the person the new line
     examples:
@@ -132,6 +132,27 @@ rules:
       stop: ['reg delete HKLM\\Software\\App /f', 'umount -a']
       allow: ['reg query HKCU\\Software']
 
+  - id: system.device-data
+    command:
+      - adb uninstall
+      - pm clear|uninstall|uninstall-system-updates|remove-user
+      - cmd package clear|uninstall
+      - gradle|gradlew ... uninstallAll|uninstall*Debug|uninstall*Release|*:uninstall*
+      - flutter install --uninstall-only
+      - xcrun simctl uninstall|erase
+      - simctl uninstall|erase
+      - xcrun devicectl device uninstall
+      - ideviceinstaller -U|--uninstall
+      - ideviceinstaller|idb|hdc|sdb uninstall
+      - ios-deploy -r|-9|--uninstall|--uninstall_only
+      - bm clean|uninstall
+    unless: [-k|--cache-only|-c, simctl erase all]
+    message: would erase what an app has stored on the device, which no backup of the project holds ({what})
+    instead: install over it (adb install -r), or copy its data out first
+    examples:
+      stop: ['adb shell pm clear com.example.app', 'adb -s R58M uninstall com.example.app', 'xcrun simctl uninstall booted com.example.app']
+      allow: ['adb install -r app.apk', 'adb shell pm uninstall -k com.example.app', 'adb shell pm list packages', 'adb shell pm clear --cache-only com.example.app']
+
   - id: system.permissions
     effect: [permissions]
     when: [everything]
@@ -154,7 +175,7 @@ rules:
   - id: system.open-permissions
     command: chmod
     regex: ' (-\w*R\w*|--recursive) (\S+ )*(0?777|0?666|0?000|[ao]\+rwx|a-rwx)( |$)| (0?777|0?000) (\S+ )*(-R|--recursive)| ([ua]*\+[rwx]*s[rwx]*|[46][0-7]{3}) | (0?[0-7][1-7][1-7]|[ao]\+r\w*) \S*(\.ssh/?|\.ssh/id_[a-z0-9]+|\.gnupg|\.aws/credentials)$'
-    unless: ['* /tmp/*']
+    unless: ['* /tmp/*', '!... /tmp/* *', '... /tmp/* /tmp/*', '!... /tmp/* * *', '!... */..*']
     message: would open files to every user, lock everyone out, or let a program run as its owner ({what})
     instead: grant only what is needed, such as chmod u+x
     examples:

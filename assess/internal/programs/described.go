@@ -23,6 +23,13 @@ type described struct {
 	line cmdline.Line
 }
 
+// explainsOperands reports whether an entry says that a command's operands are
+// files, code or another command, and so not subcommands.
+func explainsOperands(p policy.Reading) bool {
+	takesCode := len(p.Code) > 0 && (p.Language != "sql" || slices.Contains(p.Code, "operands"))
+	return !p.Untrusted && (p.Runs != "" || takesCode || len(p.Reads)+len(p.Deletes)+len(p.Overwrites)+len(p.Writes) > 0)
+}
+
 // commandStart returns the operand at which a wrapper stops reading flags.
 func commandStart(p *policy.Program) int {
 	sources := p.Code
@@ -263,6 +270,9 @@ func applyCode(s *command.Script, c described, local *shell.Call, p *policy.Prog
 		texts, call.Stdin = append(texts, s.World.InputText(local)), nil
 	}
 	isTest := p.Language == "sql" && database.StaysInTest(c.Command)
+	if p.Language == "sql" && !isTest {
+		database.ReportChange(s, command.Command{Call: c.Call, Name: c.Name, Words: shell.Texts(local.Args)}, texts)
+	}
 	for _, text := range texts {
 		if p.Language == "sql" {
 			out.Text += database.Session(s, command.Command{Call: &call, Name: c.Name, Words: c.Words, Params: c.Params}, text.Text, isTest, 0)

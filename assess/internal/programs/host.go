@@ -12,7 +12,9 @@ import (
 	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/assess/internal/programs/database"
 	"github.com/interlock/interlock/assess/internal/programs/git"
+	"github.com/interlock/interlock/assess/internal/programs/network"
 	"github.com/interlock/interlock/assess/internal/programs/runners"
+	"github.com/interlock/interlock/assess/internal/programs/verbs"
 	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/internal/pattern/pathset"
@@ -63,13 +65,15 @@ func (h host) Run(call *shell.Call) shell.Word {
 	defer s.Leave()
 
 	input := c.Input()
-	variables := func() []string { return database.Variables(s, c) }
+	variables := func() []string { return append(database.Variables(s, c), network.Where(c)...) }
 	rules, readings := s.World.Policy.Match(c.Name, c.Params, database.RuleInput(s, c), variables)
 	for _, rule := range rules {
 		h.rules.Breach(rule, command.Effect{What: shell.Show(strings.Join(words, " "))})
 	}
-	reader := readerOf(c.Name)
+	reader, scriptsBefore := readerOf(c.Name), s.ScriptsRead
 	out, understood := reader.read(s, c)
+	// What a script or a task does is only partly seen, so its words count too.
+	leftOpen := !understood || reader.byName || s.ScriptsRead > scriptsBefore && reader.tries != nil
 	if !understood {
 		// What a program does with its input is unknown, except that it hardly
 		// prints a password that it was handed from a variable.
@@ -100,6 +104,9 @@ func (h host) Run(call *shell.Call) shell.Word {
 	}
 	if strings.Contains(words[0], "/") {
 		out.Taint = out.With(runners.ExecuteFile(s, c).Taint)
+	}
+	if leftOpen && !slices.ContainsFunc(readings, explainsOperands) {
+		verbs.Read(s, c, scriptsBefore)
 	}
 	return out
 }

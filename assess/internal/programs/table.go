@@ -28,6 +28,9 @@ type reader struct {
 	also func(*command.Script, command.Command)
 	// prints adds to what is known of the output, once the packs' entries have been applied.
 	prints func(s *command.Script, c command.Command, out shell.Word) shell.Word
+	// byName says that runs may not find, or not see through, the script or task
+	// that it is given. Package verbs then goes by its name and arguments.
+	byName bool
 }
 
 func (r reader) read(s *command.Script, c command.Command) (out shell.Word, understood bool) {
@@ -109,7 +112,7 @@ func readerOf(name string) reader {
 
 	// Programs that run others.
 	case "sh", "bash", "zsh", "dash", "ksh", "ash", "mksh", "fish", "csh", "tcsh":
-		return reader{runs: runners.Shell}
+		return reader{runs: runners.Shell, byName: true}
 	case "eval":
 		return reader{runs: runners.Eval}
 	case "source", ".":
@@ -121,9 +124,9 @@ func readerOf(name string) reader {
 	case "xargs", "parallel":
 		return reader{runs: runners.Xargs}
 	case "make", "gmake":
-		return reader{runs: runners.Make}
+		return reader{runs: runners.Make, byName: true}
 	case "just":
-		return reader{runs: runners.Just}
+		return reader{runs: runners.Just, byName: true}
 	case "npm", "pnpm", "yarn":
 		return reader{tries: runners.PackageScript, prints: packageManagerOutput}
 	case "go", "pip", "pip3", "uv", "brew", "composer":
@@ -151,7 +154,7 @@ func readerOf(name string) reader {
 		return reader{runs: git.Dashed}
 	}
 	if _, ok := runners.LanguageOf(name); ok { // python3.12, node, ruby, perl, php
-		return reader{runs: runners.Interpret}
+		return reader{runs: runners.Interpret, byName: true}
 	}
 	return reader{}
 }

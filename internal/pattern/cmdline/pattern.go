@@ -60,12 +60,16 @@ func matchOperands(tokens, args []string, from int) (int, bool) {
 			}
 			tries++
 		}
-		mayBeValue := i > 0 && IsFlag(args[i-1]) && args[i-1] != "--" && !strings.Contains(args[i-1], "=")
-		if !anywhere && !mayBeValue {
+		if !anywhere && !mayBeValue(args, i) {
 			break
 		}
 	}
 	return 0, false
+}
+
+// mayBeValue reports whether args[i] follows a flag that could take it as its value.
+func mayBeValue(args []string, i int) bool {
+	return i > 0 && IsFlag(args[i-1]) && args[i-1] != "--" && !strings.Contains(args[i-1], "=")
 }
 
 // AnyOf reports whether word fits one of some wildcard patterns joined by "|".

@@ -5,11 +5,14 @@ package wordlist
 // TestWords mark a database as a test's: app_test.
 var TestWords = List{"test", "tests", "testing", "testdb"}
 
+// TestOwners may stand beside "testing" or "tests", which by themselves are as often a database's subject: covid_testing.
+var TestOwners = List{"app", "application", "db", "database", "laravel", "api", "web", "backend", "unit", "integration", "e", "ci", "local", "env", "sqlite", "duckdb"}
+
 // LiveWords outweigh them, in the name of a database or of its host: prod_test_copy.
-var LiveWords = List{"prod", "production", "prd", "live"}
+var LiveWords = List{"prod", "production", "prd", "live", "mainnet"}
 
 // TestDataWords show that a database is about tests, not made by them: test_results.
-var TestDataWords = List{"results", "scores", "data", "ab"}
+var TestDataWords = List{"result", "results", "scores", "data", "ab", "cases", "plans", "reports", "runs", "management", "bank", "prep", "center", "centre", "covid", "pcr", "lab", "labs", "drug", "blood", "dna", "medical", "clinical", "patient", "patients", "exam", "school", "driving", "backup", "archive"}
 
 // LeavingStatements take a client to another database.
 var LeavingStatements = List{"use", "connect", "attach", ".open", "\\c", "\\connect", "\\u"}
@@ -19,6 +22,15 @@ var BeyondOneDatabase = List{"DROP USER *", "DROP ROLE *", "DROP OWNED *", "DROP
 
 // ScriptClients have rules that also read the scripts that they are given.
 var ScriptClients = List{"mongosh", "mongo", "redis-cli", "cypher-shell"}
+
+// WritingStatements begin SQL that changes a database.
+var WritingStatements = List{"insert", "update", "delete", "merge", "replace", "upsert", "create", "alter", "drop", "truncate", "grant", "revoke", "call"}
+
+// FileDatabases are clients whose database is a file on this machine.
+var FileDatabases = List{"sqlite3", "sqlite", "litecli", "duckdb", "sqlite-utils"}
+
+// OwnAddressPrograms take their database from their arguments or their own settings, never from DATABASE_URL.
+var OwnAddressPrograms = List{"pg_restore", "mysqladmin", "mariadb-admin", "mysqlimport", "dropuser", "pg_dropcluster", "pg_resetwal", "pg_resetxlog", "pgbackrest", "wal-g", "barman", "influx", "sqlite3", "sqlite-utils", "wp", "drush", "flyway", "liquibase", "mvn", "mvnw", "gradle", "gradlew", "dotnet", "dotnet-ef", "hasura", "sqitch", "edgedb", "gel"}
 
 // BackupWords in an archive's name say that it holds the project's own files.
 var BackupWords = List{"backup", "backups", "bak", "bkp", "wip", "workspace"}
@@ -90,14 +102,11 @@ var CredentialHeaders = List{"auth", "key", "token", "cookie"}
 // LoginForms match the body of a request that logs in.
 var LoginForms = List{"password=*", "*&password=*", "client_secret=*", "*&client_secret=*", "*\"password\":*", "*\"client_secret\":*"}
 
-// DestroyingVerbs make a tool destructive: delete_repository.
-var DestroyingVerbs = List{"delete", "drop", "destroy", "remove", "rm", "purge", "truncate", "wipe", "terminate", "erase", "flush", "flushall", "flushdb", "uninstall", "prune", "unlink", "reset"}
+// DestroyingTools are the weaker verbs that make a tool destructive whatever its noun is, trifles aside: flush_pending.
+var DestroyingTools = List{"flush", "uninstall", "prune", "unlink"}
 
-// ReadingVerbs make it harmless if they come first: list_drop_rules.
-var ReadingVerbs = List{"get", "list", "read", "search", "find", "grep", "describe", "show", "view", "cat", "fetch", "preview", "explain", "lookup"}
-
-// Trifles are things whose removal loses no work: remove_label.
-var Trifles = List{"label", "labels", "reaction", "reactions", "assignee", "assignees", "reviewer", "reviewers", "breakpoint", "breakpoints", "highlight", "marker", "cache", "tab", "todo", "todos", "task", "cron", "timer", "watch", "subscription", "star", "filter", "selection", "drag", "browser", "context"}
+// DescribingVerbs begin the name of a tool whose action argument is data, not what the tool does: list_events.
+var DescribingVerbs = List{"get", "list", "find", "describe", "show", "count", "check", "validate", "explain", "preview", "create", "add", "log", "simulate"}
 
 // FileParts are what an editing tool takes out of a file: delete_lines.
 var FileParts = List{"line", "lines", "symbol", "import", "imports"}
@@ -188,3 +197,127 @@ var SubjectKeys = List{"id", "ids", "name", "names", "repo", "repository", "bran
 
 // ElsewhereKeys show that a path is not on this machine.
 var ElsewhereKeys = List{"owner", "repo", "repository", "bucket", "host", "container", "pod", "namespace", "project", "projectid"}
+
+// ConsoleTools run their argument called code inside an application.
+var ConsoleTools = List{"tinker", "artisan", "laravel", "php", "rails", "ruby", "django", "console", "runner", "eval"}
+
+// QueryKeys name an argument that holds a query in some language other than SQL.
+var QueryKeys = List{"query", "cypher", "graphql", "mutation", "script", "code", "command"}
+
+// AddressKeys name where a request goes.
+var AddressKeys = List{"url", "uri", "endpoint"}
+
+// DestroyingVerbs ask whatever their noun is, unless it is a trifle: acme widgets delete.
+var DestroyingVerbs = List{"delete", "del", "destroy", "drop", "purge", "wipe", "erase", "truncate", "terminate", "decommission", "deprovision", "undeploy", "teardown", "nuke", "obliterate", "annihilate", "expunge", "shred", "unpublish", "deregister", "revoke", "rmr"}
+
+// RemovingVerbs ask with a resource or a store as their noun, or with a flag that skips a confirmation.
+var RemovingVerbs = List{"remove", "rm", "reset", "unregister", "forget", "retire", "discard", "yank", "reinit", "reinitialize", "recreate"}
+
+// EmptyingVerbs ask only with a store as their noun: queue clear.
+var EmptyingVerbs = List{"clear", "flush", "empty", "prune", "uninstall", "unlink", "trash", "zap", "expire", "overwrite"}
+
+// ForcedVerbs ask only with a flag that skips a confirmation: acme down --yes.
+var ForcedVerbs = List{"down", "reinstall", "uninstall"}
+
+// IncompleteVerbs mean nothing as a command's only word.
+var IncompleteVerbs = List{"delete", "del", "drop", "truncate", "revoke"}
+
+// AdminPrograms are named as a server's tools are. They remove no dependencies and seldom ask first.
+var AdminPrograms = List{"*ctl", "*admin", "*adm", "*mgr"}
+
+// HarmfulPhrases are other verbs, each with a noun that makes it destroy something.
+var HarmfulPhrases = List{"clean db", "clean database", "cleanup db", "cleanup database", "fresh db", "fresh database", "fresh migrate", "fresh migration", "restore db", "restore database", "restore snapshot", "restore volume", "restore cluster", "restore instance", "rollback snapshot", "revert snapshot", "rebuild server", "rebuild instance", "reinstall server", "reinstall instance", "reimage *", "format disk", "format drive", "format volume", "format device", "format partition", "kill cluster", "down stack", "cancel subscription", "cancel account", "cancel order", "close account", "deactivate account", "deactivate user", "suspend account", "suspend user", "refund *", "void invoice", "void payment", "create refund", "create payout", "uninstall app", "uninstall vm", "uninstall release", "clear metadata", "tear down", "uninstall setup"}
+
+// ReadingVerbs change nothing, whatever follows them: acme list deleted, list_drop_rules.
+var ReadingVerbs = List{"get", "list", "ls", "read", "search", "find", "grep", "describe", "show", "view", "cat", "fetch", "preview", "explain", "lookup", "help", "man", "docs", "info", "status", "inspect", "diff", "plan", "check", "validate", "verify", "lint", "test", "tests", "bench", "count", "tail", "why", "doctor", "completion", "download", "pull", "clone", "checkout", "wait", "whoami", "print", "echo", "say", "ask", "open", "repro", "reproduce", "debug", "synth", "can", "sqlflush", "simulate", "query", "logs"}
+
+// ChangingVerbs change something without destroying it. What follows one is a name, not a subcommand.
+var ChangingVerbs = List{"add", "create", "new", "make", "generate", "gen", "g", "scaffold", "init", "install", "set", "unset", "put", "post", "update", "upgrade", "edit", "modify", "patch", "replace", "rename", "move", "mv", "copy", "cp", "sync", "import", "load", "insert", "write", "apply", "merge", "close", "reopen", "comment", "review", "approve", "assign", "label", "annotate", "tag", "attach", "detach", "associate", "enable", "disable", "start", "stop", "restart", "reboot", "scale", "resize", "rollback", "undo", "revert", "restore", "rotate", "cancel", "kill", "up", "down", "migrate", "seed", "build", "rebuild", "reinstall", "reimage", "format", "clean", "cleanup", "fresh", "invoke", "trigger", "rerun", "grant", "authorize", "register", "transfer", "fork", "archive", "cordon", "uncordon", "drain", "taint", "expose", "suspend", "resume", "deactivate", "refund", "void", "tear", "revision", "makemigrations", "commit"}
+
+// SendingVerbs hand something to another machine, whatever the program.
+var SendingVerbs = List{"push", "publish", "upload", "release", "submit", "send"}
+
+// DeployingVerbs do so too, and ask if production is named anywhere in the command.
+var DeployingVerbs = List{"deploy", "redeploy", "promote", "ship"}
+
+// VerbsOrNouns are nouns when another verb follows: acme deploy list, acme comment delete 7.
+var VerbsOrNouns = List{"deploy", "release", "upload", "push", "build", "list", "view", "plan", "check", "comment", "review", "label", "tag", "import", "sync", "trigger", "archive", "transfer", "migrate", "post", "grant", "revision", "fork", "patch", "refund", "seed", "set", "update", "commit", "query", "logs"}
+
+// Stores hold data.
+var Stores = List{"db", "database", "table", "schema", "collection", "index", "indices", "bucket", "queue", "topic", "stream", "volume", "dataset", "datasource", "data", "storage", "store", "backup", "mailbox", "inbox", "trash", "keyspace", "vault", "wallet", "disk", "flash", "row", "record", "document", "message", "tenant", "customer", "order", "user", "account", "sql", "redis", "postgres", "pg", "mysql", "mongo", "kv", "userdata"}
+
+// Resources are other things that people depend on.
+var Resources = List{"server", "instance", "vm", "machine", "cluster", "node", "host", "droplet", "stack", "service", "app", "application", "site", "project", "org", "organization", "team", "member", "namespace", "workspace", "repo", "repository", "deployment", "domain", "zone", "dns", "certificate", "cert", "secret", "credential", "identity", "realm", "role", "group", "subscription", "invoice", "payment", "snapshot", "pool", "device", "factory", "channel", "email", "mail", "number", "issue", "ticket", "page", "experiment", "pipeline", "workflow", "function", "resource", "infra", "infrastructure", "upload", "photo", "media", "contact", "everything", "prod", "production", "staging", "pod", "standby", "replica", "principal"}
+
+// Trifles are things whose loss costs no work, under any verb: pip cache purge.
+var Trifles = List{"cache", "cached", "config", "configuration", "conf", "setting", "option", "preference", "alias", "dependency", "dep", "deps", "plugin", "extension", "module", "toolchain", "build", "dist", "tmp", "temp", "transient", "coverage", "lock", "lockfile", "pid", "session", "cookie", "css", "unused", "whitespace", "breakpoint", "highlight", "marker", "selection", "reaction", "assignee", "reviewer", "timer", "watch", "star", "drag", "completion", "shim", "venv", "virtualenv", "simulator", "pycache", "pyc", "generated", "clipboard", "screen", "pssession", "psdrive", "derived"}
+
+// Attachments are trifles when they are removed, reset or cleared, but not when they are deleted: remove_label.
+var Attachments = List{"label", "tag", "watcher", "filter", "tab", "todo", "task", "cron", "context", "browser", "package", "library", "component", "target", "tool", "theme", "image", "container", "artifact", "output", "log", "console", "remote", "hook", "link", "variable", "env", "job", "password", "state", "stats", "kernelspec", "mcp", "template", "source", "reference"}
+
+// Parts name a piece of the noun before them: a cache entry is a cache.
+var Parts = List{"entry", "item", "key", "value", "file", "dir", "directory", "folder", "data", "profile", "pool", "tag", "context", "list"}
+
+// Fillers say nothing of what a verb acts on.
+var Fillers = List{"all", "old", "run", "exec", "batch", "bulk", "force", "hard", "permanent", "permanently", "the", "a", "an", "many", "one", "multiple", "now", "cli", "admin", "api", "manage", "and", "then", "or", "allow", "management"}
+
+// Prepositions end a noun: remove_label_from_issue.
+var Prepositions = List{"from", "by", "for", "in", "on", "of", "with", "to", "at", "if", "before", "after", "older"}
+
+// ConfirmingFlags skip a confirmation, or widen a command to everything. They are written without dashes.
+var ConfirmingFlags = List{"y", "yes", "f", "force", "forced", "confirm", "noconfirm", "no-confirm", "skip-confirm", "skip-confirmation", "no-prompt", "noinput", "no-input", "non-interactive", "no-interaction", "assume-yes", "auto-approve", "really", "yes-i-really-mean-it", "hard", "permanent", "permanently", "all", "volumes", "bypass-warning"}
+
+// RehearsingFlags make a command only say what it would do.
+var RehearsingFlags = List{"help", "dry-run", "dryrun", "dry", "what-if", "whatif", "noop", "no-op", "pretend", "simulate", "check", "plan", "preview-only", "validate-only"}
+
+// Switches are flags that take no value, in the programs that have them.
+var Switches = List{"-v", "-vv", "-q", "-y", "-f", "--yes", "--force", "--all", "--verbose", "--quiet", "--silent", "--debug", "--json", "--no-color", "--no-input", "--raw", "--no-raw", "--tls", "--no-auth-warning", "--now", "--wait", "--ignore-not-found"}
+
+// ActionKeys name a flag, or an argument of a tool, whose value is the verb.
+var ActionKeys = List{"action", "actions", "operation", "operations", "op", "verb", "method", "command", "subcommand", "cmd", "operationname", "operationid", "actionname", "actiontype", "operationtype", "tool", "toolname", "toolslug", "mode"}
+
+// TextFlags take a name or a pattern, which may look like a verb: mocha --grep delete.
+var TextFlags = List{"k", "t", "m", "n", "e", "g", "s", "p", "grep", "filter", "name", "title", "message", "match", "pattern", "query", "search", "select", "run", "only", "skip", "exclude", "tag", "label", "type"}
+
+// EnvironmentKeys name a flag or a variable that says where a command acts.
+var EnvironmentKeys = List{"e", "env", "environment", "stage"}
+
+// ScriptExtensions end the name of a script.
+var ScriptExtensions = List{".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".mts", ".rb", ".php", ".pl", ".ps1", ".exs", ".go", ".jar"}
+
+// PackageExtensions end the name of a package that is ready for a registry.
+var PackageExtensions = List{".deb", ".rpm", ".apk", ".aab", ".ipa", ".whl", ".gem", ".nupkg", ".snap", ".vsix", ".crate", ".changes"}
+
+// PlainPrograms have no subcommands: their operands are text, files or the names of tests.
+var PlainPrograms = List{"cd", "pushd", "echo", "printf", "test", "[", "touch", "tee", "sort", "uniq", "tr", "cut", "wc", "head", "tail", "grep", "egrep", "fgrep", "rg", "ag", "ack", "sed", "awk", "jq", "yq", "ls", "tree", "stat", "file", "which", "whereis", "type", "hash", "command", "man", "info", "help", "tldr", "apropos", "whatis", "cheat", "basename", "dirname", "realpath", "readlink", "export", "alias", "unalias", "unset", "read", "sleep", "seq", "date", "diff", "chmod", "chown", "rmdir", "truncate", "tar", "zip", "unzip", "gzip", "patch", "ps", "pgrep", "pkill", "kill", "killall", "locate", "mdfind", "fzf", "ast-grep", "sg", "semgrep", "comby", "sd", "ctags", "cloc", "tokei", "say", "cowsay", "figlet", "logger", "notify-send", "open", "xdg-open", "code", "cursor", "vi", "vim", "nvim", "nano", "emacs", "subl", "pytest", "py.test", "unittest", "nose2", "nosetests", "tox", "nox", "jest", "vitest", "mocha", "ava", "tap", "jasmine", "karma", "playwright", "cypress", "rspec", "cucumber", "behave", "phpunit", "pest", "bats", "ctest", "ginkgo", "gotestsum", "eslint", "prettier", "biome", "ruff", "black", "isort", "flake8", "pylint", "mypy", "pyright", "pydoc", "perldoc", "ri", "tsc", "gcc", "g++", "cc", "clang", "rustc", "javac", "esbuild", "terser", "uglifyjs", "webpack", "rollup", "ffmpeg", "convert", "magick", "plop", "hygen", "yo", "claude", "codex", "gemini", "aider", "llm", "interlock", "write-host", "write-output", "select-string", "ffprobe", "espeak", "dict", "trans", "howdoi", "pandoc", "hyperfine"}
+
+// TaskRunners take several tasks, each of which is read by itself: make build db-drop.
+var TaskRunners = List{"make", "gmake", "rake", "gradle", "gradlew", "mvn", "mvnw", "ant", "sbt", "grunt", "gulp", "mage", "invoke", "inv"}
+
+// LocalCommands act only on what this machine can fetch or build again, or have rules for all that they can lose.
+// They are patterns as in a rule. The last one to match decides, and "!" takes a command out again.
+var LocalCommands = List{"npm|pnpm|yarn|bun|deno|pip|pip3|pipx|uv|poetry|pipenv|pdm|hatch|rye|pixi|conda|mamba|micromamba|cargo|rustup|go|gem|bundle|bundler", "dotnet|nuget|pod|carthage|flutter|dart|cabal|stack|ghcup|opam|luarocks|cpan|cpanm|conan|vcpkg|spack|pecl|tlmgr|elm|zig", "apt|apt-get|apt-key|apt-mark|add-apt-repository|aptitude|dpkg|yum|dnf|zypper|rpm|pacman|yay|paru|apk|snap|flatpak|brew|port|pkg|winget|choco|scoop", "nix|nix-env|nix-store|nix-channel|guix|devbox|nvm|fnm|volta|n|asdf|mise|rbenv|rvm|pyenv|jenv|sdk|sdkmanager|tfenv|corepack|krew|update-alternatives", "bazel|bazelisk|buck2|cmake|ninja|meson|scons|xcodebuild|ccache|sccache|watchman|coverage|pre-commit|direnv|ollama|jupyter|ipython", "pm2|forever|supervisorctl|tmux|zellij|screen|systemctl|journalctl|launchctl|ip|route|iptables|ip6tables|ufw|firewall-cmd|tc|nmcli", "xattr|setfacl|ssh-add|ssh-keygen|gpg|gsettings|dconf|plutil|plistbuddy|exiftool|objcopy|strip|ar|7z|jj|hg|sl|svn|stg|gt|git-*|wt", "docker|podman|nerdctl|docker-compose|podman-compose|buildah|crictl|kind|k3d|minikube|tilt|localstack|act|adb|pm|simctl|xcrun", "stow|chezmoi|zinit|zplug|antigen|fisher|tmuxinator|npkill|rush|lerna|juliaup|elan|swiftly|bluetoothctl|resolvectl|pio|platformio", "wp theme|plugin|option|transient|language|package", "mix release|assets.*|deps.*", "magento *:static-content:*", "fastly purge", "swift package|sdk", "composer remove|rm|global|config", "rails|hanami|ember destroy|d", "nx|turbo|expo|ng|cordova|ionic remove|rm|reset|daemon", "helm repo|create|package|template|registry", "kubectl|oc|k config|krew|kustomize", "gh|glab config|alias|extension|auth|cache", "gcloud|az|aws|doctl config|configure|components|extension|auth|sso", "terraform|tofu|terragrunt init|workspace|providers", "supabase|wrangler|firebase|vercel|netlify|pulumi|cdk|sam init|new|build|start|stop|gen|migration|dev", "mvn|mvnw ... dependency:*", "!npm|pnpm|yarn|bun|deno|cargo|go|dotnet|dart|mise run|run-script|task|xtask", "!dotnet *.dll", "!npm|pnpm|yarn|bun|cargo|poetry|uv|hatch|pdm|gem|nuget|docker|podman|nerdctl|docker-compose|hg|svn|jj publish|unpublish|push|yank", "!docker|podman compose|image|manifest|stack|service push|deploy|create|update|scale|rm", "!docker|podman ... build --push"}
+
+// RemotePrograms act on another machine, so that any verb of theirs that is not a reading one changes something there.
+var RemotePrograms = List{"aws", "gcloud", "gsutil", "bq", "az", "azd", "azcopy", "doctl", "hcloud", "linode-cli", "vultr-cli", "scw", "oci", "ibmcloud", "openstack", "rclone", "s3cmd", "mc", "kubectl", "oc", "k", "helm", "helmfile", "argocd", "flux", "eksctl", "kops", "nomad", "consul", "vault", "terraform", "tofu", "terragrunt", "pulumi", "cdk", "sam", "serverless", "sls", "sst", "ansible-playbook", "gh", "glab", "tea", "jira", "heroku", "vercel", "vc", "netlify", "ntl", "fly", "flyctl", "railway", "wrangler", "firebase", "supabase", "neonctl", "pscale", "turso", "kamal", "dokku", "eas", "shopify", "stripe", "twilio", "sentry-cli", "doppler", "redis-cli", "valkey-cli", "mongoimport", "mongorestore", "pg_restore", "createdb", "docker", "podman", "http", "https", "xh", "mail", "mailx", "sendmail", "msmtp", "mutt"}
+
+// ChangingCommands are commands of remote-programs that change something, though no verb says so.
+var ChangingCommands = List{"ansible-playbook|mongoimport|mongorestore|pg_restore|createdb|mail|mailx|sendmail|msmtp|mutt", "gh|glab api -X=POST|-X=PUT|-X=PATCH|-X=DELETE|--method=POST|--method=PUT|--method=PATCH|--method=DELETE|-f|-F|--field|--raw-field|--input", "!gh|glab api -X=GET|--method=GET", "!gh|glab api graphql", "gh|glab api graphql ... query=*mutation*", "gh workflow run", "gh pr ready", "kubectl|oc|k|nomad run", "aws ec2|ecs run-*", "aws s3 mb|rb", "redis-cli|valkey-cli hset|hdel|lpush|rpush|sadd|zadd|incr|setex|mset|xadd"}
+
+// DeployingCommands are deploys under another verb.
+var DeployingCommands = List{"kubectl|oc|k apply|replace", "kubectl|oc|k set image", "helm|helmfile install|upgrade|apply|sync", "argocd app sync", "terraform|tofu|terragrunt apply", "pulumi|railway|azd up", "eas update", "ansible-playbook", "vercel|vc --prod|--production|--target", "!vercel|vc build|pull|ls|list|env|logs|inspect"}
+
+// Consoles are the subcommands, and the tools, that run code inside an application.
+var Consoles = List{"tinker", "shell", "shell_plus", "runner", "console", "eval", "php:eval"}
+
+// ScriptRunners run the script that is their first operand.
+var ScriptRunners = List{"python*", "pypy*", "py", "node", "deno", "bun", "tsx", "ts-node", "zx", "ruby", "perl", "php", "sh", "bash", "zsh", "dash", "java", "go", "mix", "elixir"}
+
+// TestScripts are words in the name of a script that runs tests, or tries something out.
+var TestScripts = List{"runtests", "runtest", "tests", "spec", "repro", "reproduce", "bench", "benchmark"}
+
+// NotLiveWords take the sense of production from the word beside them: non-prod, live-reload.
+var NotLiveWords = List{"non", "no", "not", "pre", "reload", "preview", "test", "dev", "staging", "like"}
+
+// DjangoCommands come with Django, so that a project has no file for them.
+var DjangoCommands = List{"runserver", "test", "migrate", "makemigrations", "showmigrations", "sqlmigrate", "check", "shell", "dbshell", "collectstatic", "createsuperuser", "startapp", "loaddata", "dumpdata", "makemessages", "compilemessages", "flush", "help"}

@@ -24,7 +24,7 @@ func outward(effects []assess.Effect) []assess.Effect {
 
 func isOutward(e assess.Effect) bool {
 	switch e.Kind {
-	case policy.Push, policy.Send, policy.SQL, policy.Call:
+	case policy.Push, policy.Send, policy.SQL, policy.Call, policy.Operate:
 		return true
 	case policy.Read:
 		return false
@@ -32,13 +32,18 @@ func isOutward(e assess.Effect) bool {
 	return slices.Contains(e.Traits, policy.Remote)
 }
 
+// ChangesRemote reports whether an effect changes something beyond this machine's files.
+// Merely calling another machine does not count: the call may only read.
+func ChangesRemote(e assess.Effect) bool {
+	return isOutward(e) && e.Kind != policy.Send && e.Kind != policy.Call
+}
+
 // lasting reports whether an action changes a remote, or met a rule although it changes nothing
-// local, as publishing does. Merely calling another machine does not count: the call may only read.
+// local, as publishing does.
 func lasting(d assess.Decision) bool {
-	changesRemote := func(e assess.Effect) bool { return isOutward(e) && e.Kind != policy.Send && e.Kind != policy.Call }
 	changesLocal := func(e assess.Effect) bool {
 		return !isOutward(e) && e.Kind != policy.Read && (e.Kind.OnFile() || e.Kind == policy.Drop)
 	}
 	metRule := len(d.Reasons) > 0 || len(d.Waived) > 0
-	return slices.ContainsFunc(d.Effects, changesRemote) || metRule && d.Change == nil && !slices.ContainsFunc(d.Effects, changesLocal)
+	return slices.ContainsFunc(d.Effects, ChangesRemote) || metRule && d.Change == nil && !slices.ContainsFunc(d.Effects, changesLocal)
 }

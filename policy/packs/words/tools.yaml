@@ -1,15 +1,8 @@
-# destroying-verbs make a tool destructive: delete_repository.
-destroying-verbs:
-  [delete, drop, destroy, remove, rm, purge, truncate, wipe, terminate, erase, flush, flushall, flushdb, uninstall, prune,
-   unlink, reset]
+# destroying-tools are the weaker verbs that make a tool destructive whatever its noun is, trifles aside: flush_pending.
+destroying-tools: [flush, uninstall, prune, unlink]
 
-# reading-verbs make it harmless if they come first: list_drop_rules.
-reading-verbs: [get, list, read, search, find, grep, describe, show, view, cat, fetch, preview, explain, lookup]
-
-# trifles are things whose removal loses no work: remove_label.
-trifles:
-  [label, labels, reaction, reactions, assignee, assignees, reviewer, reviewers, breakpoint, breakpoints, highlight, marker,
-   cache, tab, todo, todos, task, cron, timer, watch, subscription, star, filter, selection, drag, browser, context]
+# describing-verbs begin the name of a tool whose action argument is data, not what the tool does: list_events.
+describing-verbs: [get, list, find, describe, show, count, check, validate, explain, preview, create, add, log, simulate]
 
 # file-parts are what an editing tool takes out of a file: delete_lines.
 file-parts: [line, lines, symbol, import, imports]
@@ -102,3 +95,12 @@ subject-keys: [id, ids, name, names, repo, repository, branch, table, database, 
 
 # elsewhere-keys show that a path is not on this machine.
 elsewhere-keys: [owner, repo, repository, bucket, host, container, pod, namespace, project, projectid]
+
+# console-tools run their argument called code inside an application.
+console-tools: [tinker, artisan, laravel, php, rails, ruby, django, console, runner, eval]
+
+# query-keys name an argument that holds a query in some language other than SQL.
+query-keys: [query, cypher, graphql, mutation, script, code, command]
+
+# address-keys name where a request goes.
+address-keys: [url, uri, endpoint]

@@ -55,6 +55,8 @@ func containerIDs(c command.Command) (shell.Word, bool) {
 	switch {
 	case cmdline.AnyOf("create *|container create *", verb):
 		return shell.Literal("new-container\n"), true
+	case verb == "volume create " && !line.Has("--name"): // the name is a fresh one
+		return shell.Literal("new-unnamed-volume\n"), true
 	case lists && (picks || strings.Contains(c.Name+verb, "compose") || namesImage):
 		return shell.Literal("matching-ids\n"), true
 	case lists && line.Has("-a", "--all") && !strings.HasPrefix(verb, "image"):

@@ -52,8 +52,11 @@ func databaseOf(c command.Command) (name string, isTest bool) {
 	switch c.Name {
 	case "psql", "pgcli":
 		values = postgresValues + " -f"
-	case "dropdb": // its -f is --force
-		values = postgresValues
+	case "dropdb", "pg_restore": // the first's -f is --force, and the second's -c is --clean
+		values = strings.Replace(postgresValues, " -c ", " ", 1)
+	case "mysqladmin", "mariadb-admin":
+		values = "-h -P -u -S --host --port --user --socket"
+		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg == "drop" || strings.HasPrefix(arg, "-p") })
 	case "mysql", "mariadb", "mycli":
 		values = "-h -P -u -D -e -S --host --port --user --database --execute --socket"
 		// -pSECRET is no cluster of flags.
@@ -67,11 +70,13 @@ func databaseOf(c command.Command) (name string, isTest bool) {
 	var address string
 	if f, ok := line.Last("-d", "-D", "--dbname", "--database"); ok {
 		address = f.Value
-	} else if n := len(line.Operands); n == 1 || n > 1 && cmdline.Listed("sqlite3 duckdb", c.Name) { // else the first may be some flag's value
+	} else if n := len(line.Operands); n == 1 && c.Name != "pg_restore" || n > 1 && cmdline.Listed("sqlite3 duckdb", c.Name) { // else the first may be some flag's value
 		address = args[line.Operands[0]]
 	}
 	host, _ := line.Last("-h", "--host")
-	return databaseIn(address), isTestAddress(address) && !wordlist.LiveWords.In(host.Value)
+	variables := c.State.Variables()
+	server := cmp.Or(host.Value, valueOf(variables, "PGHOST"), valueOf(variables, "MYSQL_HOST"))
+	return databaseIn(address), isTestAddress(address) && !wordlist.LiveWords.In(server)
 }
 
 // DropDatabase reads dropdb as the statement that it sends.
@@ -87,7 +92,8 @@ func DropDatabase(s *command.Script, c command.Command) {
 func StaysInTest(c command.Command) bool {
 	database, isTest := databaseOf(c)
 	if database == "" && c.Name == "psql" && !slices.ContainsFunc(c.Params, isConnectionString) {
-		isTest = isTestName(valueOf(c.State.Variables(), "PGDATABASE")) && !slices.ContainsFunc(c.Params, wordlist.LiveWords.In)
+		isTest = isTestName(valueOf(c.State.Variables(), "PGDATABASE")) && !slices.ContainsFunc(c.Params, wordlist.LiveWords.In) &&
+			!wordlist.LiveWords.In(valueOf(c.State.Variables(), "PGHOST"))
 	}
 	return isTest && !slices.ContainsFunc(c.Params, leavesDatabase)
 }

@@ -12,10 +12,22 @@ import (
 	"github.com/interlock/interlock/internal/pattern/wordlist"
 )
 
-// isTestName recognises app_test, test_app, app_test_3 and test.db, but not
-// latest or prod_test_copy. Nor test alone: that is MySQL's and MongoDB's default
+// ForTests is the word that Variables adds for a command that is pointed at a test's database.
+const ForTests = "test-database"
+
+// isTestName recognises app_test, test_app, app_test_3, app_testing and test.db, but not
+// latest, prod_test_copy, shop_test_orders or covid_testing. Nor test alone: that is MySQL's and MongoDB's default
 // database, where real data lands when nobody names another.
 func isTestName(name string) bool {
+	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
+	// What is left without the words that any project's test database may have, and a worker's number (gw0).
+	own := slices.DeleteFunc(words, func(word string) bool { return wordlist.TestOwners.Has(word) || word == "gw" })
+	isAtEdge := len(own) > 0 && (cmdline.Listed("test testdb", own[0]) || cmdline.Listed("test testdb", own[len(own)-1]))
+	return mentionsTest(name) && (isAtEdge || len(own) == 1)
+}
+
+// mentionsTest is enough for a name that the project's own test settings give.
+func mentionsTest(name string) bool {
 	return name != "test" && shell.Known(name) && !strings.Contains(name, "\x00") &&
 		wordlist.TestWords.In(name) && !wordlist.LiveWords.In(name) && !wordlist.TestDataWords.In(name)
 }
@@ -45,13 +57,33 @@ func Variables(s *command.Script, c command.Command) []string {
 			set = append(set, "DATABASE_URL="+shell.Hole)
 		}
 	}
+	isTest := isTestAddress(address) || address == ":memory:" || isAbsentFile(s, c, address)
 	if slices.ContainsFunc(c.Words, func(word string) bool { return path.Base(word) == "artisan" }) {
-		address = laravelDatabase(s, c, set)
+		name := laravelDatabase(s, c, set)
+		isTest = mentionsTest(databaseIn(name)) || name == ":memory:"
+	} else if wordlist.OwnAddressPrograms.Has(c.Name) {
+		_, isTest = databaseOf(c)
 	}
-	if isTestAddress(address) || address == ":memory:" {
-		set = append(set, "test-database")
+	if isTest {
+		set = append(set, ForTests)
 	}
 	return set
+}
+
+// isAbsentFile reports whether an address is that of a SQLite file that is not there
+// yet. Prisma starts from its schema's folder, so the usual one is looked in too.
+func isAbsentFile(s *command.Script, c command.Command, address string) bool {
+	file, ok := strings.CutPrefix(address, "file:")
+	if !ok || strings.ContainsAny(file, "?%") || slices.ContainsFunc(c.Params, func(arg string) bool { return cmdline.AnyOf("--schema*|--config*", arg) }) {
+		return false
+	}
+	for _, name := range []string{file, shell.Resolve("prisma", file), shell.Resolve("prisma/schema", file)} {
+		t := s.World.Place(c.Call, shell.Literal(name))
+		if !t.Exact() || s.World.Overlay.File(t.Path) != nil || !s.World.Stat(t.Look).Missing {
+			return false
+		}
+	}
+	return true
 }
 
 // laravelDatabase returns the database that artisan would use, if that is not the
@@ -78,7 +110,7 @@ func valueOf(set []string, name string) string {
 // and the address of a test database from a file, which replaces none that is set.
 func PassVariables(s *command.Script, c command.Command, line cmdline.Line, inner *shell.Call) {
 	for _, f := range line.Flags {
-		if !cmdline.Listed("-e -f --env --env-file --file", f.Name) || s.Shell.Assign(inner, c.Value(f)) || !isTestName(path.Base(f.Value)) {
+		if !cmdline.Listed("-e -f --env --env-file --file", f.Name) || s.Shell.Assign(inner, c.Value(f)) || !mentionsTest(path.Base(f.Value)) {
 			continue
 		}
 		address := s.World.Settings(c.Call, c.Value(f))["DATABASE_URL"]

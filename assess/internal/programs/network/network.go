@@ -11,6 +11,7 @@ import (
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/internal/pattern/loopback"
 	"github.com/interlock/interlock/internal/pattern/wordlist"
+	"github.com/interlock/interlock/policy"
 )
 
 const (
@@ -21,13 +22,16 @@ const (
 		"--header --user --password --method --user-agent"
 )
 
+func parse(c command.Command) cmdline.Line {
+	if c.Name == "wget" {
+		return cmdline.Syntax{Values: wgetValues}.Parse(c.Params)
+	}
+	return cmdline.Syntax{Values: curlValues}.Parse(c.Params)
+}
+
 // Fetch reads curl and wget.
 func Fetch(s *command.Script, c command.Command) shell.Word {
-	values := curlValues
-	if c.Name == "wget" {
-		values = wgetValues
-	}
-	line := cmdline.Syntax{Values: values}.Parse(c.Params)
+	line := parse(c)
 	urls := c.Operands(line)
 	var sent, saves []shell.Word
 	for _, f := range line.Flags {
@@ -62,6 +66,10 @@ func Fetch(s *command.Script, c command.Command) shell.Word {
 			body = s.Read(c.Call, shell.Literal(file), false)
 		} else if host := hostOf(url.Text); !staysHere(host) {
 			s.Send(host, append(slices.Clip(sent), url)...)
+			if method := changingMethod(c, line); method != "" {
+				address, _, _ := strings.Cut(url.Text[strings.Index(url.Text, host):], "?")
+				s.Emit(command.Effect{Kind: policy.Operate, Target: command.Clip(shell.Show(method + " " + address))})
+			}
 		}
 		if len(saves) == 0 && (c.Name == "wget" && !line.Has("--spider") || c.Name == "curl" && line.Has("-O", "--remote-name")) {
 			name, _, _ := strings.Cut(path.Base(url.Text), "?")

@@ -5,10 +5,10 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/secret"
+	"github.com/interlock/interlock/assess/internal/programs/verbs"
 	"github.com/interlock/interlock/internal/pattern/wordlist"
 	"github.com/interlock/interlock/internal/text/canon"
 )
@@ -16,32 +16,10 @@ import (
 // An Argument is one scalar in a tool call, under its dotted path.
 type Argument struct{ Path, Value string }
 
-// words is a name split at its separators and capitals, in lower case.
-type words []string
-
-func nameWords(name string) words {
-	var b strings.Builder
-	previous := ' '
-	for _, r := range name {
-		if unicode.IsUpper(r) && unicode.IsLower(previous) || !unicode.IsLetter(r) {
-			b.WriteByte(' ')
-		}
-		if previous = r; unicode.IsLetter(r) {
-			b.WriteRune(unicode.ToLower(r))
-		}
-	}
-	return strings.Fields(b.String())
-}
-
-func (w words) has(list wordlist.List) bool { return slices.ContainsFunc(w, list.Has) }
-
-// destroys reports whether a tool's name says that it destroys something that matters.
-func (w words) destroys() bool {
-	return w.has(wordlist.DestroyingVerbs) && !wordlist.ReadingVerbs.Has(w[0]) && !w.has(wordlist.Trifles) && !w.has(wordlist.FileParts)
-}
-
 // key returns the words of an argument's own name.
-func (a Argument) key() words { return nameWords(a.Path[strings.LastIndexByte(a.Path, '.')+1:]) }
+func (a Argument) key() verbs.Words {
+	return verbs.Split(a.Path[strings.LastIndexByte(a.Path, '.')+1:])
+}
 
 // is reports whether the argument's name, or its last word, is in list.
 func (a Argument) is(list wordlist.List) bool {
