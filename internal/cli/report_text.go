@@ -129,7 +129,7 @@ func (p reportPage) headline(scope report.Scope) string {
 	if len(p.Sessions) == 0 {
 		text := "No session has worked in " + shortFolder(scope.Folder)
 		if scope.Session != "" {
-			text = "Session " + shortSession(scope.Session) + " has done nothing"
+			text = "Session " + display.ShortID(scope.Session) + " has done nothing"
 		}
 		if !scope.Since.IsZero() {
 			text += " since " + clockTime(scope.Since)
@@ -144,7 +144,7 @@ func (p reportPage) headline(scope report.Scope) string {
 			ended = s.Ended
 		}
 	}
-	who, where := hosts[0]+" "+shortSession(first.ID), shortFolder(first.Workspace)
+	who, where := hosts[0]+" "+display.ShortID(first.ID), shortFolder(first.Workspace)
 	if len(p.Sessions) > 1 {
 		who = fmt.Sprintf("%d sessions (%s)", len(p.Sessions), strings.Join(distinct(hosts), ", "))
 	}

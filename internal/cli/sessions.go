@@ -70,7 +70,7 @@ func printSessions(w io.Writer, sessions []report.Session) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(table, "SESSION\tHOST\tSTARTED\tENDED\tSTEPS\tWORKSPACE")
 	for _, s := range sessions {
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%s\n", shortSession(s.ID), display.Line(s.Host),
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\t%s\n", display.ShortID(s.ID), display.Line(s.Host),
 			s.Started.Local().Format(layout), s.Ended.Local().Format(layout), s.Steps, shortFolder(s.Workspace))
 	}
 	return table.Flush()
@@ -122,15 +122,6 @@ func wholeSessionID(cmd *cobra.Command, s *store.Store, text string) (string, er
 		return "", usagef("%w", err)
 	}
 	return id, err
-}
-
-// shortSession is the end of a long id, since many hosts' ids start with the time.
-func shortSession(id string) string {
-	const whole, end = 16, 8
-	if runes := []rune(id); len(runes) > whole {
-		id = string(runes[len(runes)-end:])
-	}
-	return display.Line(id)
 }
 
 // shortFolder writes the home folder as ~, and escapes the rest.

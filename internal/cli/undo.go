@@ -118,6 +118,8 @@ func (b *puttingBack) propose(cmd *cobra.Command, plan *undo.Plan, question stri
 	page.Plan(plan)
 	if page.Left(plan, nil); plan.Empty() && b.dryRun {
 		page.Idle(plan)
+	} else if b.dryRun {
+		page.WriteString("This is a dry run: nothing was changed.\n")
 	}
 	if _, err := io.WriteString(cmd.OutOrStdout(), pageText(page)); err != nil || b.dryRun || plan.Empty() {
 		return err

@@ -2,6 +2,7 @@ package undo
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -76,10 +77,10 @@ func group(rows []row, depth int) (groups [][]row) {
 }
 
 func commonFolder(rows []row) string {
-	folder := rows[0].name
+	folder, _ := path.Split(rows[0].name)
 	for _, r := range rows {
 		for !strings.HasPrefix(r.name, folder) {
-			folder = folder[:strings.LastIndexByte(folder[:len(folder)-1], '/')+1]
+			folder, _ = path.Split(strings.TrimSuffix(folder, "/"))
 		}
 	}
 	return folder
@@ -99,11 +100,14 @@ func summary(rows []row, name string) row {
 	if name == "" {
 		note = quantity.Count(len(rows), "other")
 	}
-	if losses > 0 {
-		note += fmt.Sprintf(", %d with unsaved work", losses)
+	share := func(n int, what string) {
+		if n == len(rows) {
+			note += ", all " + what
+		} else if n > 0 {
+			note += fmt.Sprintf(", %d %s", n, what)
+		}
 	}
-	if gaps > 0 {
-		note += fmt.Sprintf(", %d not kept", gaps)
-	}
+	share(losses, "with unsaved work")
+	share(gaps, "without a copy")
 	return row{verb: rows[0].verb, name: name, note: note, loss: losses > 0, gap: gaps > 0}
 }

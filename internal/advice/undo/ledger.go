@@ -76,7 +76,7 @@ func (p *Project) whyNotInVault(story audit.Story) string {
 		return "the policy has undo.enabled off"
 	}
 	if outcome := story.Find(ledger.OutcomeRecorded); outcome != nil && outcome.Digest != "" {
-		return "its copies have been dropped"
+		return "its copies have been dropped, or are damaged"
 	}
 	return "no copies were made for it, as for any step that only reads"
 }

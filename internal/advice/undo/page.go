@@ -112,9 +112,13 @@ func (g *Page) History(records []Record) {
 			g.WriteString("\n")
 		}
 		if r.step.Kind == catalog.ByAgent {
-			if notKept, r.NotKept = r.NotKept, strings.TrimPrefix(r.NotKept, notKept); r.NotKept != "" {
-				r.NotKept = notKept
+			repeated := r.NotKept == notKept
+			if notKept = r.NotKept; repeated {
+				r.NotKept = ""
 			}
+		}
+		if r.Session != "" { // for undo --session
+			r.step.Host += " " + display.ShortID(r.Session)
 		}
 		g.heading(r.step)
 		g.changes(r)

@@ -52,6 +52,10 @@ type Plan struct {
 	to    string
 	// earlier is the step that a bare undo would come to next, if there is one.
 	earlier int64
+	// beyond is what the steps did that no copy can take back.
+	beyond []string
+	// firstSeen is set if a restore asks for a time before the vault's record, which starts then.
+	firstSeen time.Time
 }
 
 // ErrChanged means that the workspace has changed since a plan was agreed to. Nothing was done.
@@ -150,8 +154,12 @@ func (plan *Plan) undo(ctx context.Context, w *vault.Workspace) error {
 	if plan.Plan, err = w.PlanUndo(ctx, steps, r.Uncertain); err != nil {
 		return err
 	}
-	all, err := w.Steps(catalog.StepFilter{Eventful: true})
+	all, err := w.Steps(catalog.StepFilter{})
 	for _, s := range all {
+		// A session's push has changed no file, and so is none of the plan's steps.
+		if chosen := s.ID == steps[0].ID || r.Session != "" && s.Session == steps[0].Session; chosen {
+			plan.beyond = append(plan.beyond, s.Beyond...)
+		}
 		if s.ID < steps[0].ID && s.Kind == catalog.ByAgent && s.Changes > 0 && s.UndoneBy == 0 {
 			plan.earlier = s.Number
 		}
@@ -176,6 +184,9 @@ func (plan *Plan) restore(ctx context.Context, w *vault.Workspace) (err error) {
 	}
 	if plan.Plan, err = w.PlanRestore(ctx, plan.paths, when, plan.to); err != nil {
 		return err
+	}
+	if steps, _ := w.Steps(catalog.StepFilter{}); !when.At.IsZero() && len(steps) > 0 && when.At.Before(steps[0].Began) {
+		plan.firstSeen = steps[0].Began
 	}
 	if plan.to == "" || p.opts.Person {
 		return nil

@@ -44,8 +44,6 @@ func (g *Page) Plan(plan *Plan) {
 			r.verb = replace
 		case restoring:
 			r.verb = bringBack
-		case !put.Wanted.Exists():
-			r.note = "undo removes it"
 		case put.Merged:
 			r.note = join(r.note, "later edits stay")
 		}
@@ -61,23 +59,26 @@ func (g *Page) Plan(plan *Plan) {
 	if len(files)+len(refs) == 0 && !plan.Empty() {
 		refs = []row{{verb: modified, name: "git's own records"}}
 	}
-	g.list(files, refs)
-	for _, s := range plan.Steps {
-		if s.NotKept != "" && len(plan.Steps) == 1 {
-			g.linef(display.Yellow, "  Not kept before it: %s", s.NotKept)
-		}
-		g.beyond(s.Beyond)
+	if g.list(files, refs); slices.ContainsFunc(files, func(r row) bool { return r.verb == created }) {
+		g.linef(display.Dim, "  Undoing removes what was created")
 	}
+	if len(plan.Steps) == 1 && plan.Steps[0].NotKept != "" {
+		g.linef(display.Yellow, "  Not kept before it: %s", plan.Steps[0].NotKept)
+	}
+	g.beyond(plan.beyond)
 }
 
 func (plan *Plan) moment() string {
-	text := "From before the last change"
-	if r := plan.request; r.Step != 0 {
-		text = fmt.Sprintf("From before step %d", r.Step)
-	} else if !r.At.IsZero() {
-		text = "From " + r.At.Local().Format("Mon 2 Jan 15:04:05")
+	const layout = "Mon 2 Jan 15:04:05"
+	switch r := plan.request; {
+	case r.Step != 0:
+		return fmt.Sprintf("From before step %d:", r.Step)
+	case !plan.firstSeen.IsZero():
+		return "The vault's record does not go back that far. From its start, " + plan.firstSeen.Local().Format(layout) + ":"
+	case !r.At.IsZero():
+		return "From " + r.At.Local().Format(layout) + ":"
 	}
-	return text + ":"
+	return "From before the last change:"
 }
 
 // Left writes what a plan leaves as it is, each with the way to get what was kept. It leaves
@@ -164,7 +165,9 @@ func (g *Page) Done(plan *Plan) {
 	if removed > 0 {
 		deeds = append(deeds, are(removed, "file")+" removed")
 	}
-	if refs > 0 || len(deeds) == 0 && !plan.Empty() {
+	if refsLeft := slices.ContainsFunc(plan.Left, func(l vault.Left) bool { return l.Ref != "" }); refs > 0 && refsLeft {
+		deeds = append(deeds, "some of git's state is back")
+	} else if refs > 0 || len(deeds) == 0 && !plan.Empty() {
 		deeds = append(deeds, "git's state is back")
 	}
 	if len(deeds) == 0 {
@@ -187,7 +190,7 @@ func (g *Page) Idle(plan *Plan) {
 	}
 	switch {
 	case len(plan.Left) > 0:
-		g.linef("", "Nothing was put back.")
+		g.linef("", "Nothing can be put back.")
 	case len(plan.paths) > 0:
 		g.linef("", "Nothing to do: it is already as it was then.")
 	case every(func(s vault.Step) bool { return s.Changes == 0 }):

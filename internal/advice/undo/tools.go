@@ -59,7 +59,9 @@ type listArguments struct {
 
 type listResult struct {
 	Steps []briefRecord `json:"steps"`
-	text  string
+	// Detail is the text for one step, or for none. Some clients show their model only the structured content.
+	Detail string `json:"detail,omitempty"`
+	text   string
 }
 
 // A briefRecord is a record with its lists cut short.
@@ -91,6 +93,9 @@ func (s server) list(ctx context.Context, call *tool.Call, in listArguments) (li
 	}
 	if result.text = strings.TrimSpace(page.String()); len(result.text) > 2*toolDiffSize {
 		result.text = display.Clip(result.text, 2*toolDiffSize) + "\nThe rest is left out."
+	}
+	if in.Step != 0 || len(records) == 0 {
+		result.Detail = result.text
 	}
 	return result, nil
 }

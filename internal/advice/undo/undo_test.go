@@ -303,12 +303,37 @@ func TestTheWholeProjectComesBack(t *testing.T) {
 	if w.holds("notes.txt", notes); w.Git("rev-parse", "HEAD") != head {
 		t.Error("HEAD has moved")
 	}
+	// By the agent, whose folder is gone.
+	step := w.step("a", `rm -rf "$PWD"`)
+	command := "undo " + step + " --workspace " + w.Dir + " --yes"
+	if stop := w.call("a", "Bash", map[string]string{"command": "interlock " + command}, func() { w.run(0, command) }); stop != "" {
+		t.Fatal(stop)
+	}
+	// By a server that was started there.
+	client := tooltest.Client{}.Serve(t, w.Project)
+	w.step("a", `rm -rf "$PWD"`)
+	if _, text := tooltest.Call(t, client, "undo_changes", `{}`); !strings.Contains(text, "git's state is back") {
+		t.Fatal(text)
+	}
 	// And from a shell that is still in the folder which is gone.
 	w.hook("PreToolUse", "a", "Bash", map[string]string{"command": "make"})
 	if out := w.sh(`rm -rf "$PWD"; export PWD; interlock undo --yes`); !strings.Contains(out, "To enter the new one: cd ") {
 		t.Error(out)
 	}
 	w.holds("notes.txt", notes)
+}
+
+func TestASessionsUndoNamesItsPush(t *testing.T) {
+	w := newWorld(t)
+	w.step("session-one", "rm notes.txt")
+	w.call("session-one", "Bash", map[string]string{"command": "git push origin main"}, func() {})
+	w.step("session-two", "echo other > other.txt")
+	w.step("session-one", "echo more >> README.md")
+	w.run(2, "undo --yes --session session", "fits 2")
+	w.run(0, "undo --yes --session one", "Cannot be undone: push main", "2 files are back")
+	w.holds("notes.txt", notes)
+	w.holds("other.txt", "other\n")
+	w.run(0, "restore notes.txt --at 7d --dry-run", "does not go back that far")
 }
 
 func TestUndoWorksWhenAllElseIsBroken(t *testing.T) {

@@ -55,6 +55,15 @@ func Clip(s string, width int) string {
 	return string([]rune(s)[:max(width-1, 0)]) + "…"
 }
 
+// ShortID returns the end of a long id, since many hosts' ids start with the time.
+func ShortID(id string) string {
+	const whole, end = 16, 8
+	if runes := []rune(id); len(runes) > whole {
+		id = string(runes[len(runes)-end:])
+	}
+	return Line(id)
+}
+
 // Markdown returns s as literal inline Markdown, fit for a heading or table cell.
 func Markdown(s string) string {
 	var b strings.Builder

@@ -128,7 +128,7 @@ func (c *Catalog) Rewrite() error { return c.script("COMMIT; PRAGMA journal_size
 
 func explain(err error) error {
 	e, ok := errors.AsType[*sqlite.Error](err)
-	if !ok {
+	if !ok || errors.Is(err, ErrDamaged) {
 		return err
 	}
 	switch e.Code() & 0xff {
