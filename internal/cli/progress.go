@@ -35,7 +35,7 @@ func withProgress(doing string, work func(count func(done, all int))) {
 				return
 			case <-time.After(wait):
 			}
-			line := fmt.Sprintf("%s: %ds", doing, int(time.Since(start).Seconds()))
+			line := fmt.Sprintf("%s: %ds", doing, int(time.Since(start).Seconds())+1)
 			if all.Load() > 0 {
 				line = fmt.Sprintf("%s: %d of %d", doing, done.Load(), all.Load())
 			}

@@ -54,7 +54,10 @@ func (s *setting) inProject(cmd *cobra.Command, fn func(*undo.Project) error) (e
 	defer g.Close() // all that it has written is durable
 	_, nobody := person.Find()
 	watched := nobody == nil && term.IsTerminal(int(os.Stdout.Fd()))
-	p, err := undo.Find(undo.Options{Gate: g, DataDir: s.dataDir, Cwd: s.cwd, Workspace: s.workspace, Person: nobody == nil, Watched: watched})
+	p, err := undo.Find(undo.Options{
+		Gate: g, DataDir: s.dataDir, Cwd: s.cwd, Workspace: s.workspace,
+		Person: nobody == nil, Watched: watched, Agent: person.Marker() != "",
+	})
 	if err != nil {
 		return err
 	}

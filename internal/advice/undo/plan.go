@@ -103,6 +103,8 @@ func (p *Project) withPlan(ctx context.Context, r Request, then func(*vault.Work
 	})
 	noCopy, isNoCopy := errors.AsType[*vault.NoCopyError](err)
 	switch {
+	case err != nil && ctx.Err() != nil && plan.Plan == nil:
+		return nil, errors.New("interrupted, so nothing was changed")
 	case errors.Is(err, vault.ErrNoStep), errors.Is(err, ErrNoCopies) && r.Step != 0:
 		return nil, p.noStep(r.Step, p.whyNoStep(ctx, r.Step))
 	case errors.Is(err, vault.ErrNoSession):
@@ -147,9 +149,8 @@ func (plan *Plan) undo(ctx context.Context, w *vault.Workspace) error {
 	if err != nil {
 		return err
 	}
-	if caller, ok := plan.caller(w); ok && r.Step == 0 && r.Session == "" && steps[0].Session != caller.Session && steps[0].Ended.After(caller.Began) {
-		// The gate judged this command when another step was the newest.
-		return mistakef("another session has just taken step %d; name the step to undo", steps[0].Number)
+	if r.Step == 0 && r.Session == "" && plan.wasNotJudged(w, steps[0]) {
+		return mistakef("the newest step is now %d, which is another session's; to undo that, give its number", steps[0].Number)
 	}
 	if plan.Plan, err = w.PlanUndo(ctx, steps, r.Uncertain); err != nil {
 		return err
@@ -202,12 +203,26 @@ func (plan *Plan) restore(ctx context.Context, w *vault.Workspace) (err error) {
 	return nil
 }
 
-// caller returns the agent's step that is asking, if it is an agent's.
+// caller returns the agent's step that is asking, if it is an agent's. Where nothing else shows
+// an agent, that step must be the last one taken, or else it is one that never ran.
 func (plan *Plan) caller(w *vault.Workspace) (vault.Step, bool) {
-	if plan.project.opts.Person {
-		return vault.Step{}, false
+	caller, found := w.Caller()
+	if opts := plan.project.opts; opts.Person || opts.Agent || !found {
+		return caller, found && !opts.Person
 	}
-	return w.Caller()
+	return caller, !anySince(w, caller, catalog.ByAgent)
+}
+
+// wasNotJudged reports whether an agent's bare undo has come to another session's step that was
+// not the newest when the gate judged it: that step has ended since, or this undo is in a loop.
+func (plan *Plan) wasNotJudged(w *vault.Workspace, newest vault.Step) bool {
+	caller, ok := plan.caller(w)
+	return ok && newest.Session != caller.Session && (newest.Ended.After(caller.Began) || anySince(w, caller, catalog.ByUndo))
+}
+
+func anySince(w *vault.Workspace, s vault.Step, kind catalog.StepKind) bool {
+	steps, _ := w.Steps(catalog.StepFilter{Since: s.Began})
+	return slices.ContainsFunc(steps, func(o vault.Step) bool { return o.ID > s.ID && o.Kind == kind })
 }
 
 func (plan *Plan) apply(ctx context.Context, w *vault.Workspace, progress func(done, all int)) error {

@@ -3,6 +3,7 @@ package undo
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,8 +20,11 @@ const (
 	replace   = "replace"
 )
 
-// maxHeadings bounds the steps that a session's undo names one by one.
-const maxHeadings = 8
+// Bounds on what is named one by one: the steps of a session's undo, and what is left for the same reason.
+const (
+	maxHeadings = 8
+	maxOneByOne = 5
+)
 
 // Plan writes what a plan puts back, and what it cannot.
 func (g *Page) Plan(plan *Plan) {
@@ -81,52 +85,74 @@ func (plan *Plan) moment() string {
 	return "From before the last change:"
 }
 
-// Left writes what a plan leaves as it is, each with the way to get what was kept. It leaves
+// Left writes what a plan leaves as it is, with the way to get what was kept. It leaves
 // out what has been said of an earlier plan, which may be nil.
 func (g *Page) Left(plan, earlier *Plan) {
-	p, told := plan.project, map[vault.Left]bool{}
+	told, parents := map[vault.Left]bool{}, map[string]bool{}
 	if earlier != nil {
 		for _, l := range earlier.Left {
 			told[l] = true
 		}
 	}
-	lefts := slices.DeleteFunc(slices.Clone(plan.Left), func(l vault.Left) bool { return told[l] })
-	if len(lefts) == 0 {
-		return
+	for _, l := range plan.Left {
+		parents[path.Dir(l.Path)] = true
 	}
-	g.linef(display.Yellow, "Not put back:")
-	var doubted, rest []row
-	listed := 0
+	var reasons []string
+	byReason := map[string][]vault.Left{}
+	for _, l := range plan.Left {
+		if mereParent := l.Ref == "" && !l.Kept && parents[l.Path]; told[l] || mereParent {
+			continue
+		}
+		if byReason[l.Why] == nil {
+			reasons = append(reasons, l.Why)
+		}
+		byReason[l.Why] = append(byReason[l.Why], l)
+	}
+	if len(reasons) > 0 {
+		g.linef(display.Yellow, "Not put back:")
+	}
+	for i, why := range reasons {
+		if g.Rows > 0 && i == g.Rows {
+			g.linef("", "  and more, for %s", quantity.Count(len(reasons)-i, "other reason"))
+			g.Folded = true
+			break
+		}
+		g.leftFor(plan, why, byReason[why])
+	}
+}
+
+// leftFor writes what is left for one reason: each with its own command if they are few.
+func (g *Page) leftFor(plan *Plan, why string, lefts []vault.Left) {
+	p, first := plan.project, lefts[0]
+	var rows []row
 	for _, l := range lefts {
 		name := p.name(l.Path)
 		if l.Ref != "" {
 			name = refName(name, l.Ref)
 		}
-		switch {
-		case l.Doubted:
-			doubted = append(doubted, row{verb: "uncertain", name: name})
-		case g.Rows > 0 && listed >= g.Rows/2:
-			rest = append(rest, row{verb: "left", name: name})
-		default:
-			listed++
-			g.linef("", "  %s: %s", name, l.Why)
-			if way := plan.wayTo(l); way != "" {
-				g.linef(display.Dim, "    %s", way)
-			}
+		if rows = append(rows, row{verb: "left", name: name}); first.Doubted || len(lefts) > maxOneByOne && g.Rows > 0 {
+			continue
 		}
+		g.linef("", "  %s: %s", name, why)
+		if way := plan.wayTo(l, p.word(l.Path)); way != "" {
+			g.linef(display.Dim, "    %s", way)
+		}
+		rows = nil
 	}
-	if g.list(rest, nil); len(rest) > 0 {
-		g.Folded = true
+	if len(rows) == 0 {
+		return
 	}
-	if g.list(doubted, nil); len(doubted) > 0 {
-		again := strings.TrimPrefix(plan.action(), "interlock ")
-		g.linef("", "  The uncertain may be somebody else's doing: the step never reported back, or another ran beside it.")
-		g.linef(display.Dim, "    to take them back too: %s", p.Command("%s --uncertain", again))
+	g.list(rows, nil)
+	g.linef("", "    %s", why)
+	if first.Doubted {
+		g.linef(display.Dim, "    to take these back too: %s", p.Command("%s --uncertain", strings.TrimPrefix(plan.action(), "interlock ")))
+	} else if way := plan.wayTo(first, "PATH"); way != "" && first.Ref == "" {
+		g.linef(display.Dim, "    %s", way)
 	}
 }
 
-// wayTo says how to get the kept version of what was left.
-func (plan *Plan) wayTo(l vault.Left) string {
+// wayTo says how to get the kept version of what was left. word stands for its path.
+func (plan *Plan) wayTo(l vault.Left, word string) string {
 	p := plan.project
 	switch {
 	case l.Was != "" && l.Ref != gitdir.Stash:
@@ -138,7 +164,7 @@ func (plan *Plan) wayTo(l vault.Left) string {
 	case !l.Kept || l.Ref != "":
 		return ""
 	case l.Step != 0:
-		return "to get the kept version: " + p.Command("restore %s --before %d --to before-%[2]d", p.word(l.Path), l.Step)
+		return "to get the kept version: " + p.Command("restore %s --before %d --to before-%[2]d", word, l.Step)
 	case len(plan.paths) > 0 && plan.to == "":
 		return "to get the kept version, add: --to DIR"
 	}

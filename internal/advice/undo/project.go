@@ -37,6 +37,8 @@ type Options struct {
 	// Person says that a person at a terminal is asking, and Watched that the output goes
 	// there too, so that it may hold secrets.
 	Person, Watched bool
+	// Agent says that the asker is known to be one.
+	Agent bool
 }
 
 // A Project is one workspace, as seen by one asker.

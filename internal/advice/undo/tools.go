@@ -47,7 +47,7 @@ func (s server) project(call *tool.Call, workspace string) (*Project, error) {
 	if call.Cwd == "" {
 		return nil, errors.New("this server is on another machine, so it has no copies of your files")
 	}
-	return Find(Options{Gate: call.Gate, DataDir: s.dataDir, Cwd: call.Cwd, Workspace: workspace})
+	return Find(Options{Gate: call.Gate, DataDir: s.dataDir, Cwd: call.Cwd, Workspace: workspace, Agent: true})
 }
 
 type listArguments struct {

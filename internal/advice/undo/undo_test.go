@@ -170,6 +170,16 @@ func TestAnAgentMayUndoItsOwnStep(t *testing.T) {
 	}
 }
 
+func TestAnUndoInALoopStopsAtAnotherSessionsStep(t *testing.T) {
+	w := newWorld(t)
+	w.step("b", "echo theirs > theirs.txt")
+	w.step("a", "echo 1 > one.txt")
+	w.step("a", "echo 2 > two.txt")
+	w.types("a", "while interlock undo --yes; do :; done", "")
+	w.holds("one.txt", "")
+	w.holds("theirs.txt", "theirs\n")
+}
+
 func TestARestoreOverSomebodysWorkAsks(t *testing.T) {
 	w := newWorld(t)
 	restore := "interlock restore notes.txt --yes --before " + w.step("a", "echo junk > notes.txt")
@@ -286,7 +296,7 @@ func TestAStepThatNeverReported(t *testing.T) {
 	w.hook("PreToolUse", "a", "Bash", map[string]string{"command": "npm test"})
 	w.sh("rm notes.txt; echo whose > new.txt")
 	w.run(0, "changes", "notes.txt", "has not reported back")
-	w.run(1, "undo --yes", "uncertain  new.txt", "interlock undo 1 --uncertain")
+	w.run(1, "undo --yes", "left       new.txt", "may be somebody else's", "interlock undo 1 --uncertain")
 	w.holds("notes.txt", notes)
 	w.holds("new.txt", "whose\n")
 	w.types("a", "interlock undo 1 --uncertain --yes", "files.delete")
@@ -355,6 +365,8 @@ func TestLongListsFoldAndGoThroughThePager(t *testing.T) {
 		t.Errorf("it is not folded:\n%s", out)
 	}
 	w.run(0, "changes --all", "gen/b/30")
+	w.sh(`for f in gen/a/*; do echo mine >> $f; done`)
+	w.run(0, "undo --dry-run", "left       gen/a/  30 files\n    the step made it, but it has changed since")
 	w.Env = append(w.Env, "PAGER=sed s/^/paged:/")
 	w.atTerminal("show 1").Expect("paged:Step 1", "paged:diff --git a/gen/a/1 b/gen/a/1")
 }
