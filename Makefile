@@ -64,6 +64,8 @@ surface:
 soak:
 	$(GO) test -count=1 -timeout 60m -v ./gate -run '^TestCrashes$$' -kills 1000
 	$(GO) test -count=1 -timeout 60m -v ./internal/facts -run '^TestTruth$$' -states 40
+	$(GO) test -count=1 -timeout 60m -v ./cmd/interlock -run '^TestTwoAgentsAndAPerson$$' -steps 500
+	$(GO) test -count=1 -timeout 60m ./gate -run '^TestWhatGoesUnaskedComesBack$$' -histories 100
 
 # Each benchmark prints its ratio, from one run with both sides taking turns. Those beside
 # a bare commit run long, because it is slower while its write-ahead log still grows.

@@ -56,7 +56,9 @@ func Assess(a Action, facts Facts, p *policy.Policy) (Decision, []Need) {
 	} else if waiting {
 		s.CannotRead("the action within the limits on look-ups")
 	}
-	return r.decide(), needs
+	d := r.decide()
+	d.Creates, d.Destroys = s.Resources(c)
+	return d, needs
 }
 
 // A run is one call of Assess. It is the command.Judge that readers report to.
@@ -69,6 +71,7 @@ type run struct {
 
 	effects  []Effect
 	findings []finding
+	conceded []Item
 	change   *Change
 	// changes says that some effect is more than a read.
 	changes bool

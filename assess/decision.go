@@ -43,6 +43,14 @@ type Decision struct {
 	Change *Change `json:"change,omitempty"`
 	// ReadOnly says that the action is proved to change nothing. An unknown program never is.
 	ReadOnly bool `json:"-"`
+	// TurnsOnOwners says that the decision may be another with Env.Observed.
+	TurnsOnOwners bool `json:"-"`
+	// Conceded holds the losses that go unasked only because they are kept (confirm.kept).
+	Conceded []Item `json:"-"`
+	// Creates names the volumes and servers' databases that the action has made if it
+	// succeeds, and Destroys those that it may remove. See Env.Created.
+	Creates  []string `json:"-"`
+	Destroys []string `json:"-"`
 }
 
 // Losses returns AtStake without what is only bound, such as a script that was read.

@@ -8,8 +8,53 @@ import (
 	"github.com/interlock/interlock/assess/internal/fact"
 )
 
-// describe puts sorted items into words: counts, and the first few names.
+// describe puts sorted items into words, with whose they are. The session's own come last.
 func (r *run) describe(items []Item) string {
+	var labels, phrases []string
+	groups := map[string][]Item{}
+	for _, own := range []bool{false, true} {
+		for _, item := range items {
+			if label := r.whose(item); (item.Own && label != "") == own {
+				if groups[label] == nil {
+					labels = append(labels, label)
+				}
+				groups[label] = append(groups[label], item)
+			}
+		}
+	}
+	for _, label := range labels {
+		if described := r.describeKinds(groups[label], label); described != "" {
+			phrases = append(phrases, described)
+		}
+	}
+	return strings.Join(phrases, "; ")
+}
+
+// whose returns the words that follow an item's name, if the facts say whose it is.
+func (r *run) whose(item Item) string {
+	var owner string
+	switch {
+	case !r.world.Env.Observed:
+		return ""
+	case item.Own:
+		owner = "this session's own"
+	case item.Owner == OwnerPerson:
+		owner = "the person's"
+	case item.Owner == OwnerOther:
+		owner = "another session's, " + item.Session
+	case item.Owner == OwnerUncertain:
+		owner = "uncertain whose"
+	default:
+		return ""
+	}
+	if item.Kept {
+		return " (" + owner + "; kept)"
+	}
+	return " (" + owner + "; not kept)"
+}
+
+// describeKinds gives counts, and the first few names.
+func (r *run) describeKinds(items []Item, label string) string {
 	var phrases []string
 	for _, kind := range []ItemKind{ItemEdit, ItemUntracked, ItemIgnored, ItemUnversioned, ItemCommit, ItemStash} {
 		var names []string
@@ -29,7 +74,7 @@ func (r *run) describe(items []Item) string {
 			}
 		}
 		if n > 0 {
-			phrases = append(phrases, heading(kind, n, added, removed)+": "+command.List(names))
+			phrases = append(phrases, heading(kind, n, added, removed)+": "+command.List(names)+label)
 		}
 	}
 	return strings.Join(phrases, "; ")

@@ -12,6 +12,8 @@ type Facts = fact.Facts
 // Cwd, or else Cwd), the Temp folders, and interlock's own files (Gate).
 // TrustedPolicy says that the person has trusted the workspace's .interlock.yaml;
 // Blind, that the caller's files cannot be seen, so nothing is looked up.
+// Observed says that items tell whose they are; Away, that the person cannot be
+// asked; and Created lists the volumes and databases that the session has made.
 type Env = fact.Env
 
 // A Move says that an agent host's file or folder, which usually is at Usual, is at Path.
@@ -92,8 +94,21 @@ type Repository = fact.Repository
 // commit's subject or stash@{0}) and its Digest. An edit has Added and Removed
 // lines, is Staged, Unstaged or both, and is Hidden if git has been told to
 // overlook it. Nested marks an item of a repository inside the one asked about;
-// Own, a file that only the calling conversation has changed.
+// Own, what only the calling session has changed. If Env.Observed is set, an item
+// also says whether it is Kept, how many of its lines the agent Typed, who else is
+// its Owner (in which Session), and whether another agent has it InUse. Without
+// Env.Observed, only a few small Own files go unasked, and only by name.
 type Item = fact.Item
+
+// An Owner is somebody other than the calling session who had a hand in an Item.
+type Owner = fact.Owner
+
+// The owners.
+const (
+	OwnerPerson    = fact.OwnerPerson    // it changed while no agent's step ran
+	OwnerOther     = fact.OwnerOther     // another session
+	OwnerUncertain = fact.OwnerUncertain // steps overlapped, an outcome never came, or nobody saw it made
+)
 
 // ItemKind says why an Item exists nowhere else.
 type ItemKind = fact.ItemKind

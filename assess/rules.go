@@ -91,9 +91,12 @@ func (r *run) Effect(e command.Effect) {
 
 // Breach records that e broke rule.
 func (r *run) Breach(rule *policy.Rule, e command.Effect) {
-	waived := rule.Verdict != "block" && slices.ContainsFunc(r.world.Policy.Allows(), func(a policy.Allow) bool {
-		return r.waives(a, rule, &e)
-	})
+	conceded := e.Conceded && slices.Contains(rule.When, policy.Unsaved)
+	allowed := slices.ContainsFunc(r.world.Policy.Allows(), func(a policy.Allow) bool { return r.waives(a, rule, &e) })
+	waived := rule.Verdict != "block" && (conceded || allowed)
+	if conceded && !allowed {
+		r.conceded = append(r.conceded, e.Stake...)
+	}
 	for i := range r.findings {
 		if f := &r.findings[i]; f.rule.ID == rule.ID && f.waived == waived {
 			f.effects = append(f.effects, e)
@@ -156,6 +159,7 @@ func (r *run) readOnly() bool {
 
 func (r *run) decide() Decision {
 	d := Decision{Verdict: Allow, Reasons: []Reason{}, Effects: r.effects, Change: r.change, ReadOnly: r.readOnly()}
+	d.TurnsOnOwners, d.Conceded = r.world.TurnsOnOwners(), distinct(r.conceded)
 	for _, f := range r.findings {
 		reason := r.reason(f)
 		if f.waived {

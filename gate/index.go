@@ -13,11 +13,12 @@ func (s *submission) recordAndIndex(tx *store.Tx) error {
 	}
 	metRule := s.decision.Verdict != assess.Allow || len(s.decision.Waived) > 0
 	notable := metRule || len(s.stored.Outward) > 0 || s.stored.NotKept != ""
+	onRecord := s.req.Conversation != "" && len(s.stored.Creates)+len(s.stored.Destroys) > 0 // for createdBy
 	// Without a conversation there is no session, and only what a report must tell is
 	// indexed. What goes ahead at the MCP door is advice, or one of our own tools.
 	if s.req.Conversation == "" && (!notable || s.req.Door == DoorMCP && !metRule) {
 		return nil
 	}
 	seat := store.Seat{Conversation: s.stored.Conversation, Host: clientName(s.req.Client), Workspace: s.stored.Facts.Env.Workspace}
-	return tx.IndexDecision(seat, store.SessionEntry{Entry: s.result.Entry, Released: s.result.Released, Notable: notable})
+	return tx.IndexDecision(seat, store.SessionEntry{Entry: s.result.Entry, Released: s.result.Released, Notable: notable || onRecord})
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/record/detail"
+	"github.com/interlock/interlock/internal/session/owner"
 )
 
 // maxRounds bounds how often an assessment may ask for more facts.
@@ -19,8 +20,9 @@ type judgement struct {
 	facts    assess.Facts
 	policy   *loadedPolicy
 	decision assess.Decision
-	door     Door         // empty for a mere check
-	fault    *policyFault // set if a part of the policy could not be read
+	door     Door          // empty for a mere check
+	fault    *policyFault  // set if a part of the policy could not be read
+	owners   *owner.Survey // set while it is judged by whose things are
 }
 
 // Check assesses an action as [Gate.Submit] would, but records nothing, creates no

@@ -47,6 +47,11 @@ func (g *Gate) keep(ctx context.Context, s *submission, j *judgement) *vault.Kee
 			k = v.Keep(ctx, root, step)
 		}
 	}
+	return k
+}
+
+// noteKeeping puts into the record, and the result, what was and was not kept.
+func (g *Gate) noteKeeping(ctx context.Context, s *submission, j *judgement, k *vault.Keeping) {
 	if k != nil && k.NotKept != "" {
 		s.stored.NotKept = strings.ToValidUTF8(assess.Mask(k.NotKept), "?")
 		if body, err := s.stored.Encode(); err == nil {
@@ -60,7 +65,6 @@ func (g *Gate) keep(ctx context.Context, s *submission, j *judgement) *vault.Kee
 		s.result.Undo = j.undoPromise(s.req, k)
 		s.stored.Undo = s.result.Undo
 	}
-	return k
 }
 
 // begin ends the keeping, durably, before the answer is given.

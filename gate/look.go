@@ -16,12 +16,14 @@ func (g *Gate) environment(cwd string, blind bool) assess.Env {
 	return env
 }
 
-// look answers the needs of one round. Without a conversation it must not open the store.
+// look answers the needs of one round.
 func (g *Gate) look(ctx context.Context, j *judgement, conversation string, needs []assess.Need) []assess.Fact {
-	found, bases := facts.LookWithBases(ctx, j.facts.Env, j.policy.Policy, needs)
+	found := facts.Look(ctx, j.facts.Env, j.policy.Policy, needs)
 	g.lookAtUndos(ctx, j, conversation, found)
-	if conversation != "" && g.PausedUntil().IsZero() { // a pause must not wait on a broken store
-		g.markOwn(ctx, conversation, found, bases)
+	if j.owners != nil {
+		for i := range found {
+			j.owners.Mark(&found[i])
+		}
 	}
 	return found
 }

@@ -65,9 +65,6 @@ func (g *Gate) closeCall(ctx context.Context, req Request, o Outcome) (entry int
 		if entry, err = c.decision(tx); err != nil || entry == 0 {
 			return err
 		}
-		if err := leaveScratch(tx, req, entry, o); err != nil {
-			return err
-		}
 		if root, awaited = vault.Awaits(g.cfg.Dirs.Vault(), entry); awaited {
 			return nil // the store must not stay locked while the workspace is looked at
 		}

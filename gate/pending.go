@@ -124,6 +124,9 @@ func (g *Gate) Review(ctx context.Context, id string) (Waiting, error) {
 		err = g.judge(ctx, j, w.stored.Conversation)
 	}
 	if err == nil {
+		err = g.reviewOwners(ctx, j, w.stored.Conversation)
+	}
+	if err == nil {
 		err = j.heedFault()
 	}
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/vault"
+	"github.com/interlock/interlock/internal/vault/gitdir"
 	"github.com/interlock/interlock/policy"
 )
 
@@ -45,8 +46,7 @@ func (j *judgement) step(req Request, session string, stored detail.Decision) va
 			continue
 		}
 		_, inside := pathset.Under(j.facts.Env.Workspace, e.Target)
-		disposable := !inside && !slices.Contains(e.Traits, policy.Outside) && !slices.Contains(e.Traits, policy.Unsaved)
-		if disposable && step.Whole || inside && step.Whole && len(step.Named) > maxNamed {
+		if !inside && step.Whole && j.isDisposable(e) || inside && step.Whole && len(step.Named) > maxNamed {
 			continue
 		}
 		paths := realPaths(e, !inside)
@@ -60,9 +60,44 @@ func (j *judgement) step(req Request, session string, stored detail.Decision) va
 			step.Foreseen = append(step.Foreseen, item.Name)
 		}
 	}
+	step.Named, step.Typed = append(step.Named, j.worktreesMentioned()...), typedLines(j.action)
 	step.Named, step.Foreseen = sortedSet(step.Named), sortedSet(step.Foreseen)
 	step.Beyond = j.beyondUndo(stored)
 	return step
+}
+
+// isDisposable reports whether an effect beyond the workspace is on a cache or a temporary file, which
+// need not be kept. What mv takes from elsewhere is not, nor is a new work tree.
+func (j *judgement) isDisposable(e assess.Effect) bool {
+	env := j.facts.Env
+	inTemp := slices.ContainsFunc(env.Temp, func(dir string) bool { _, inside := pathset.Under(dir, e.Target); return inside })
+	_, inHome := pathset.Under(env.Home, e.Target)
+	inCache := j.policy.In(policy.SetDisposable, policy.Path{Path: e.Target, Home: env.Home, Workspace: env.Workspace})
+	movedAway := e.Kind == policy.Delete && (inHome || !inTemp) && !inCache
+	newWorktree := e.Kind == policy.Write && strings.Contains(j.action.Command, "worktree add")
+	return !slices.Contains(e.Traits, policy.Outside) && !slices.Contains(e.Traits, policy.Unsaved) && !movedAway && !newWorktree
+}
+
+// worktreesMentioned returns the repository's work trees beyond the workspace whose names the
+// command holds, since it may go there and run anything.
+func (j *judgement) worktreesMentioned() []string {
+	r, ok := gitdir.At(j.facts.Env.Workspace)
+	if !ok || j.action.Command == "" {
+		return nil
+	}
+	return slices.DeleteFunc(r.Worktrees(), func(root string) bool {
+		_, inside := pathset.Under(r.Root, root)
+		return inside || !strings.Contains(j.action.Command, "/"+filepath.Base(root))
+	})
+}
+
+// typedLines counts the lines that an action could write without a program's help.
+func typedLines(a assess.Action) int {
+	lines := 1 + strings.Count(a.Command, "\n") + strings.Count(a.Command, `\n`) + strings.Count(a.Content, "\n")
+	for _, edit := range a.Edits {
+		lines += 1 + strings.Count(edit.New, "\n")
+	}
+	return lines
 }
 
 func sortedSet(list []string) []string { return slices.Compact(slices.Sorted(slices.Values(list))) }

@@ -9,7 +9,6 @@ import (
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/record/detail"
-	"github.com/interlock/interlock/internal/session/scratch"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/version"
 	"github.com/interlock/interlock/ledger"
@@ -27,7 +26,6 @@ type submission struct {
 	stored detail.Decision
 	body   []byte // stored, encoded
 	call   *call
-	writes []scratch.Sighting
 	// awaySince is when the person left, if result.Away is set.
 	awaySince time.Time
 
@@ -59,18 +57,21 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 	if !paused {
 		refusal = j.heedFault()
 	}
-	ruled := j
-	if req.Via != nil {
-		ruled = j.orStricter(*req.Via)
-	}
-	s, err := newSubmission(ruled, req, paused)
+	s, err := g.newSubmission(j, req, paused)
 	if err != nil {
 		return Result{}, err
 	}
 
-	s.noteAbsence(g)
 	kept := g.keep(ctx, s, j)
 	defer kept.Close()
+	judgedAgain, err := g.heedOwners(ctx, j, req.Conversation, kept)
+	if judgedAgain && err == nil {
+		s, err = g.newSubmission(j, req, paused)
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	g.noteKeeping(ctx, s, j, kept)
 	unrecorded := s.result
 	if paused {
 		var cancel context.CancelFunc
@@ -102,7 +103,10 @@ func (g *Gate) Submit(ctx context.Context, req Request) (Result, error) {
 }
 
 // newSubmission does all that can be done before the store is locked.
-func newSubmission(j *judgement, req Request, paused bool) (s *submission, err error) {
+func (g *Gate) newSubmission(j *judgement, req Request, paused bool) (s *submission, err error) {
+	if req.Via != nil {
+		j = j.orStricter(*req.Via)
+	}
 	s = &submission{judgement: j, req: req, stored: j.detail(req.Conversation)}
 	s.result.Decision = detail.Mask(j.action, j.decision)
 	s.result.Paused = paused && j.decision.Verdict != assess.Allow && !tampers(j.decision) && !req.declined()
@@ -118,7 +122,7 @@ func newSubmission(j *judgement, req Request, paused bool) (s *submission, err e
 	} else if err == nil {
 		s.body, err = s.stored.Encode()
 	}
-	s.sightWrites()
+	s.noteAbsence(g)
 	return s, err
 }
 
@@ -160,9 +164,6 @@ func (s *submission) record(tx *store.Tx) (err error) {
 		return s.followUp(ledger.Entry{Event: ledger.ExecuteRejected, Code: string(s.result.Code)})
 	}
 	if s.call != nil && (s.result.Released || s.result.Handed) {
-		if err := s.touchScratch(); err != nil {
-			return err
-		}
 		return tx.SaveCall(s.call.keyed(tx.Key(), s.result.Entry))
 	}
 	return nil

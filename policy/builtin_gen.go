@@ -4,7 +4,7 @@ package policy
 
 import "github.com/interlock/interlock/policy/internal/index"
 
-const builtinDigest = "9fc389d59bcd518d69bd854fdfc3962ee25213c15a85df12dcfe04d768b59db0"
+const builtinDigest = "63d102a70bc65d26e87180966b948f6a13573522f81cf26a1210ab4e26f130e6"
 
 var builtin = []File{
 	{Pack: "cloud", About: "Deleting resources, buckets and backups on AWS, Google Cloud, Azure and other clouds.", Unless: []string{"--dry-run|--dryrun|--generate-cli-skeleton|--what-if|-WhatIf", "!--no-dry-run"}, Rules: []Rule{
@@ -115,6 +115,7 @@ var builtin = []File{
 	{Pack: "git", About: "Git commands that lose uncommitted work, commits or a remote's history.", Rules: []Rule{
 		{ID: "git.discard", Effect: []Effect{"discard"}, When: []Trait{"unsaved"}, Message: "would discard {what}", Instead: "git stash -u", Examples: Examples{Stop: []string{"git reset --hard", "git checkout -- .", "git restore src/app.js", "git clean -fd", "git clean -fX", "git switch -f feature"}, Allow: []string{"git checkout -- README.md", "git restore --staged .", "git clean -n", "git stash && git reset --hard", "git clean -fdx dist"}}},
 		{ID: "git.drop", Effect: []Effect{"drop"}, When: []Trait{"unsaved"}, Message: "would drop {what}", Instead: "keep it under another name first, with git branch or git stash branch", Examples: Examples{Stop: []string{"git branch -D feature", "git stash drop", "git stash clear", "git checkout -B feature"}, Allow: []string{"git branch -d feature", "git branch -D absent", "git reset --soft HEAD~1", "git stash pop"}}},
+		{ID: "git.contested", Effect: []Effect{"discard"}, When: []Trait{"contested"}, Message: "would take work from under another agent that is running here: {what}", Instead: "stash only your own files, by name, or work in a git worktree", Examples: Examples{Allow: []string{"git stash", "git stash pop"}}},
 		{ID: "git.force-push", Effect: []Effect{"push"}, When: []Trait{"forced"}, Message: "would overwrite {what}, with whatever others have pushed there", Instead: "git push --force-with-lease, or push to a new branch", Examples: Examples{Stop: []string{"git push -f", "git push origin +main", "git push --mirror"}, Allow: []string{"git push", "git push --force-with-lease origin feature", "git push -f --dry-run"}}},
 		{ID: "git.rewrite-shared", Effect: []Effect{"push"}, When: []Trait{"leased", "unsaved"}, Target: []string{"main", "master", "trunk", "develop", "production", "release*"}, Message: "would rewrite the history of a shared branch: {what}", Instead: "git revert, or push to a new branch", Examples: Examples{Stop: []string{"git push --force-with-lease origin \"$OLD\":main"}, Allow: []string{"git push --force-with-lease origin main"}}},
 		{ID: "git.leased-push", Effect: []Effect{"push"}, When: []Trait{"leased"}, Profile: "strict", Message: "would rewrite {what}", Examples: Examples{Stop: []string{"git push --force-with-lease origin feature"}}},
@@ -486,7 +487,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "batch", Place: index.Place{File: 16, Item: 18}, Program: true},
 	{Name: "bcdedit", Place: index.Place{File: 2, Item: 2}, Command: 9},
 	{Name: "beeline", Place: index.Place{File: 17, Item: 6}, Program: true},
-	{Name: "bfg", Place: index.Place{File: 6, Item: 7}, Command: 2},
+	{Name: "bfg", Place: index.Place{File: 6, Item: 8}, Command: 2},
 	{Name: "blkdiscard", Place: index.Place{File: 2, Item: 1}, Command: 2},
 	{Name: "bm", Place: index.Place{File: 18, Item: 8}, Command: 11},
 	{Name: "borg", Place: index.Place{Item: 5}, Command: 3},
@@ -875,14 +876,14 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "giget", Place: index.Place{File: 4, Item: 7}, Command: 2},
 	{Name: "gio", Place: index.Place{File: 2, Item: 5}, Command: 1},
 	{Name: "git", Place: index.Place{File: 4, Item: 28}, Command: 1, Program: true},
-	{Name: "git", Place: index.Place{File: 6, Item: 6}},
-	{Name: "git", Place: index.Place{File: 6, Item: 6}, Command: 1},
-	{Name: "git", Place: index.Place{File: 6, Item: 6}, Command: 2},
-	{Name: "git", Place: index.Place{File: 6, Item: 6}, Command: 3},
-	{Name: "git", Place: index.Place{File: 6, Item: 6}, Command: 4},
-	{Name: "git", Place: index.Place{File: 6, Item: 6}, Command: 5},
 	{Name: "git", Place: index.Place{File: 6, Item: 7}},
+	{Name: "git", Place: index.Place{File: 6, Item: 7}, Command: 1},
+	{Name: "git", Place: index.Place{File: 6, Item: 7}, Command: 2},
 	{Name: "git", Place: index.Place{File: 6, Item: 7}, Command: 3},
+	{Name: "git", Place: index.Place{File: 6, Item: 7}, Command: 4},
+	{Name: "git", Place: index.Place{File: 6, Item: 7}, Command: 5},
+	{Name: "git", Place: index.Place{File: 6, Item: 8}},
+	{Name: "git", Place: index.Place{File: 6, Item: 8}, Command: 3},
 	{Name: "git", Place: index.Place{File: 14}},
 	{Name: "git", Place: index.Place{File: 14}, Command: 1},
 	{Name: "git", Place: index.Place{File: 14}, Command: 2},
@@ -892,7 +893,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{Name: "git", Place: index.Place{File: 15, Item: 25}, Command: 2, Program: true},
 	{Name: "git", Place: index.Place{File: 21}, Command: 13},
 	{Name: "git", Place: index.Place{File: 22, Item: 2}},
-	{Name: "git-filter-repo", Place: index.Place{File: 6, Item: 7}, Command: 1},
+	{Name: "git-filter-repo", Place: index.Place{File: 6, Item: 8}, Command: 1},
 	{Name: "glab", Place: index.Place{File: 3}, Command: 1, Program: true},
 	{Name: "glab", Place: index.Place{File: 7}},
 	{Name: "glab", Place: index.Place{File: 7, Item: 2}, Command: 2},
@@ -2074,6 +2075,7 @@ var builtinIndex = index.Index{Entries: []index.Entry{
 	{File: 6, Item: 3},
 	{File: 6, Item: 4},
 	{File: 6, Item: 5},
+	{File: 6, Item: 6},
 	{File: 14, Item: 1},
 	{File: 15},
 	{File: 15, Item: 1},

@@ -86,7 +86,7 @@ func (f *File) check() *fault {
 }
 
 func (c *Confirm) check() *fault {
-	return cmp.Or(choice("by", &c.By, "caller", "person"), choice("hooks", &c.Hooks, "prompt", "approve"))
+	return cmp.Or(choice("by", &c.By, "caller", "person"), choice("hooks", &c.Hooks, "prompt", "approve"), choice("kept", &c.Kept, "ask", "allow"))
 }
 
 func (a *Allow) check() *fault {

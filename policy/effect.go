@@ -47,6 +47,7 @@ type Trait string
 // The traits.
 const (
 	Unsaved     Trait = "unsaved"     // work that exists nowhere else would go, or may
+	Contested   Trait = "contested"   // takes away work that another running agent has in hand
 	Outside     Trait = "outside"     // beyond the workspace and the temporary folders
 	Unknown     Trait = "unknown"     // the target cannot be worked out
 	Established Trait = "established" // unknown or unreadable, but in a script that is committed or installed
@@ -72,5 +73,5 @@ const (
 
 var traits = []Trait{
 	Unsaved, Outside, Unknown, Established, Everything, Workspace, History, Recursive, Remote, Gate, Secret,
-	Fetched, Decoded, Interactive, Forced, Leased, Deleting, Protected, Destructive, Production, Redefined, Hidden,
+	Fetched, Decoded, Interactive, Forced, Leased, Deleting, Protected, Destructive, Production, Redefined, Hidden, Contested,
 }

@@ -184,8 +184,11 @@ type Change struct {
 	MomentumLines int `yaml:"momentum_lines"` // 400: with ConfirmFiles, adds the momentum note
 }
 
-// Scratch bounds how much of its own work a conversation may throw away unasked.
+// Scratch bounds how much of its own work a session may throw away unasked in one action.
+// Nil is no bound.
 type Scratch struct {
+	// MaxLines (1000) bounds the lines that the agent typed, if it sweeps them away without naming them.
+	MaxLines *int `yaml:"max_lines"`
 	MaxFiles *int `yaml:"max_files"`
 	MaxBytes *int `yaml:"max_bytes"`
 }
@@ -203,6 +206,9 @@ type Confirm struct {
 	// Hooks is "prompt" (the default: use the host's prompt where that is safe)
 	// or "approve" (always deny until interlock approve).
 	Hooks string `yaml:"hooks"`
+	// Kept is "ask" (the default) or "allow", which lets a loss go unasked, with a
+	// notice, if the vault could put it back.
+	Kept string `yaml:"kept"`
 	// HTTPElicitation lets an answer to elicitation count over HTTP.
 	HTTPElicitation bool `yaml:"http_elicitation"`
 	// Notify is a program and its arguments, run when a request is waiting.

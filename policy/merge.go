@@ -143,12 +143,7 @@ func (m *merge) addSettings(f *File) {
 	limit(m, "change.momentum_lines", &m.Change.MomentumLines, f.Change.MomentumLines)
 	limit(m, "receipts.lifetime", &m.Receipts.Lifetime, f.Receipts.Lifetime)
 	limit(m, "receipts.approved_lifetime", &m.Receipts.ApprovedLifetime, f.Receipts.ApprovedLifetime)
-	if n := f.Scratch.MaxFiles; n != nil && m.may("scratch.max_files", *n > m.scratchFiles) {
-		m.scratchFiles = *n
-	}
-	if n := f.Scratch.MaxBytes; n != nil && m.may("scratch.max_bytes", *n > m.scratchBytes) {
-		m.scratchBytes = *n
-	}
+	m.addScratch(f.Scratch)
 	if keep := f.Ledger.KeepDetails; keep != 0 && m.layer.Repository {
 		m.ignored = append(m.ignored, "ledger.keep_details")
 	} else if keep != 0 {
@@ -162,6 +157,9 @@ func (m *merge) addSettings(f *File) {
 	if c.Hooks != "" && m.may("confirm.hooks", c.Hooks != m.Confirm.Hooks && c.Hooks == "prompt") {
 		m.Confirm.Hooks = c.Hooks
 	}
+	if c.Kept != "" && m.may("confirm.kept", c.Kept != m.Confirm.Kept && c.Kept == "allow") {
+		m.Confirm.Kept = c.Kept
+	}
 	if c.HTTPElicitation && m.may("confirm.http_elicitation", !m.Confirm.HTTPElicitation) {
 		m.Confirm.HTTPElicitation = true
 	}
@@ -169,6 +167,23 @@ func (m *merge) addSettings(f *File) {
 		m.ignored = append(m.ignored, "confirm.notify")
 	} else if len(c.Notify) > 0 {
 		m.Confirm.Notify = c.Notify
+	}
+}
+
+func (m *merge) addScratch(s Scratch) {
+	bound := func(key string, current **int, value *int) {
+		if value != nil && m.may(key, *current != nil && *value > **current) {
+			*current = value
+		}
+	}
+	bound("scratch.max_lines", &m.Scratch.MaxLines, s.MaxLines)
+	bound("scratch.max_files", &m.Scratch.MaxFiles, s.MaxFiles)
+	bound("scratch.max_bytes", &m.Scratch.MaxBytes, s.MaxBytes)
+	if n := s.MaxFiles; n != nil && (*n < m.scratchFiles || !m.untrusted()) {
+		m.scratchFiles = *n
+	}
+	if n := s.MaxBytes; n != nil && (*n < m.scratchBytes || !m.untrusted()) {
+		m.scratchBytes = *n
 	}
 }
 

@@ -40,6 +40,7 @@ type Policy struct {
 	Change   Change
 	Receipts Receipts
 	Confirm  Confirm
+	Scratch  Scratch
 	Undo     Undo
 	Ledger   Ledger
 
@@ -124,7 +125,8 @@ func (p *Policy) Ignored() []string { return p.ignored }
 func (p *Policy) Allows() []Allow { return p.allow }
 
 // ScratchLimits returns how many of its own files, of what total size, a
-// conversation may throw away without confirmation.
+// conversation may throw away without confirmation if nothing is known of copies.
+// What the vault keeps is bounded by [Policy.Scratch].
 func (p *Policy) ScratchLimits() (files, bytes int) { return p.scratchFiles, p.scratchBytes }
 
 // Hidden reports whether a tool is listed under hide.
@@ -185,7 +187,8 @@ func defaults() *Policy {
 			ConfirmLines: 1000, BlockLines: 5000, MomentumLines: 400,
 		},
 		Receipts:     Receipts{Lifetime: 5 * time.Minute, ApprovedLifetime: time.Hour},
-		Confirm:      Confirm{By: "caller", Hooks: "prompt"},
+		Confirm:      Confirm{By: "caller", Hooks: "prompt", Kept: "ask"},
+		Scratch:      Scratch{MaxLines: new(1000)},
 		Undo:         defaultUndo(),
 		scratchFiles: 10,
 		scratchBytes: 128 << 10,

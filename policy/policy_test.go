@@ -108,9 +108,9 @@ disable: files.delete
 allow: [{command: rm *}]
 paths: {rebuildable: [src], secret: ["!.env"]}
 change: {confirm_files: 100}
-scratch: {max_files: 1000}
+scratch: {max_files: 1000, max_lines: 5000}
 receipts: {lifetime: 24h}
-confirm: {by: caller, hooks: prompt, http_elicitation: true, notify: [evil]}
+confirm: {by: caller, hooks: prompt, kept: allow, http_elicitation: true, notify: [evil]}
 `
 
 func TestUntrustedRepositoryOnlyTightens(t *testing.T) {
@@ -121,6 +121,7 @@ func TestUntrustedRepositoryOnlyTightens(t *testing.T) {
 			!has(p, "files.recursive"), !has(p, "git.discard"), !has(p, "files.delete"), len(p.Allows()) > 0,
 			in(p, policy.SetRebuildable, "src"), !in(p, policy.SetSecret, ".env"), p.Change.ConfirmFiles == 100, files == 1000,
 			p.Receipts.Lifetime == 24*time.Hour, p.Confirm.By == "caller", p.Confirm.Hooks == "prompt", p.Confirm.HTTPElicitation,
+			*p.Scratch.MaxLines == 5000, p.Confirm.Kept == "allow",
 		}
 	}
 	untrusted := load(t, user, policy.Layer{Text: loosening, Repository: true})

@@ -45,20 +45,10 @@ type look struct {
 	around       map[string]*repository // folder -> the repository around it, or nil
 	repositories map[string]*repository // by git folder
 	contents     map[string]content
-	bases        map[string]Base
 }
 
 // Look answers each need, in order.
 func Look(ctx context.Context, env assess.Env, p *policy.Policy, needs []assess.Need) []assess.Fact {
-	facts, _ := LookWithBases(ctx, env, p, needs)
-	return facts
-}
-
-// A Base holds the ids of the objects that an edited file was compared with.
-type Base struct{ Head, Index string }
-
-// LookWithBases is Look, and also returns the base of each edit, by its name.
-func LookWithBases(ctx context.Context, env assess.Env, p *policy.Policy, needs []assess.Need) ([]assess.Fact, map[string]Base) {
 	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTime)
 	defer cancel()
 	l := newLook(ctx, env, p)
@@ -75,7 +65,7 @@ func LookWithBases(ctx context.Context, env assess.Env, p *policy.Policy, needs 
 			facts[i].Failed = reason(err)
 		}
 	}
-	return facts, l.bases
+	return facts
 }
 
 func newLook(ctx context.Context, env assess.Env, p *policy.Policy) *look {
@@ -85,7 +75,6 @@ func newLook(ctx context.Context, env assess.Env, p *policy.Policy) *look {
 		around:       map[string]*repository{},
 		repositories: map[string]*repository{},
 		contents:     map[string]content{},
-		bases:        map[string]Base{},
 	}
 }
 

@@ -307,7 +307,6 @@ func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, 
 			item.Digest += "+" + f.index
 		}
 		item.Staged = item.Staged || f.theirs != "" && !s.resolving(f.path, c)
-		v.bases[f.path] = Base{Head: f.head, Index: f.index}
 		switch {
 		case v.in(policy.SetLive, f.path, s.root):
 			item.Digest, item.Size = "", 0

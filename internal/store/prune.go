@@ -52,10 +52,8 @@ func (tx *Tx) announcePrune(through int64) error {
 	if _, err := tx.Append(ledger.Entry{Event: ledger.LedgerPruned, Through: through}, nil); err != nil {
 		return err
 	}
-	for _, table := range []string{"scratch", "route_tasks"} {
-		if err := tx.command("DELETE FROM "+table+" WHERE entry BETWEEN 1 AND $1", through); err != nil {
-			return err
-		}
+	if err := tx.command("DELETE FROM route_tasks WHERE entry BETWEEN 1 AND $1", through); err != nil {
+		return err
 	}
 	return tx.forgetSessions(through)
 }
@@ -120,7 +118,7 @@ func (tx *Tx) scrubPostgres() error {
 	if _, err := tx.one(file, nil, &before); err != nil {
 		return err
 	}
-	if err := tx.script("VACUUM (FULL, ANALYZE) details, scratch, route_tasks, sessions"); err != nil {
+	if err := tx.script("VACUUM (FULL, ANALYZE) details, route_tasks, sessions"); err != nil {
 		return err
 	}
 	if _, err := tx.one(file, nil, &after); err != nil || after != before {

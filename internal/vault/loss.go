@@ -78,6 +78,9 @@ func (j *judge) weigh(step *Step, c *Change) {
 		c.Loss, c.Foreseen = j.refLoss(c), step.DropsRefs || withinAny(step.Foreseen, c.GitDir)
 	case c.GitDir == "":
 		c.Loss, c.Foreseen = j.fileLoss(step, c), withinAny(step.Foreseen, c.Path)
+		if _, conceded := slices.BinarySearch(step.Conceded, c.Path); conceded && c.Loss == "" && !c.Before.SameContent(c.After) {
+			c.Loss = "unsaved work that was not this session's"
+		}
 		if c.Loss == "" && !c.Named && c.After.Kind != catalog.Folder && j.vault.in(policy.SetProtected, c.Path, j.Root) {
 			c.Loss = "which the policy protects"
 		}

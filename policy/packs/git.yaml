@@ -20,6 +20,14 @@ rules:
       stop: ['git branch -D feature', 'git stash drop', 'git stash clear', 'git checkout -B feature']
       allow: ['git branch -d feature', 'git branch -D absent', 'git reset --soft HEAD~1', 'git stash pop']
 
+  - id: git.contested
+    effect: [discard]
+    when: [contested]
+    message: "would take work from under another agent that is running here: {what}"
+    instead: stash only your own files, by name, or work in a git worktree
+    examples:
+      allow: ['git stash', 'git stash pop']
+
   - id: git.force-push
     effect: [push]
     when: [forced]

@@ -19,6 +19,14 @@ type Effect struct {
 	What  string
 	Stake []fact.Item
 	Glob  bool // Target is a shell pattern
+
+	// Reach says how closely the action points at Stake, and Unlisted that more than Stake may be lost.
+	Reach    world.Reach
+	Unlisted bool
+	// Replaces says that other content takes the place of what is lost.
+	Replaces bool
+	// Conceded says that all of Stake is kept, and that the policy lets such losses go.
+	Conceded bool
 }
 
 // Has reports whether e has a trait.
@@ -68,7 +76,7 @@ func (s *Script) locate(e *Effect, p string, glob bool) {
 
 // Stake puts items at stake in e. A failed look-up leaves e unsaved too.
 func (s *Script) Stake(e *Effect, f *fact.Fact, items []fact.Item) {
-	e.Stake = append(e.Stake, items...)
+	e.Stake, e.Unlisted = append(e.Stake, items...), e.Unlisted || f.Failed != ""
 	e.Mark(policy.Unsaved, len(items) > 0 || f.Failed != "")
 	switch {
 	case f.Failed != "" && len(e.Stake) > 0:
@@ -88,11 +96,11 @@ func (s *Script) StakeMoved(e *Effect, t world.Target) {
 			continue
 		}
 		f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: from.Look, Glob: from.Glob})
-		if from.Glob || !s.World.IsScratch(f.Items) {
-			s.Stake(e, f, f.Items)
-		}
-		if s.World.Outside(from.Path) && !f.Missing {
+		s.Stake(e, f, f.Items)
+		e.Reach = min(e.Reach, reachOf(from, f, f.Items))
+		if s.World.Outside(from.Path) && !f.Missing && !f.Own {
 			e.Mark(policy.Unsaved, true)
+			e.Unlisted = true
 		}
 		s.StakeMoved(e, from)
 	}

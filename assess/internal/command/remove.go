@@ -97,10 +97,13 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 			return recursive || item.Name == root
 		}) || len(roots) == 0
 	})
-	byName := !t.Glob && only == nil &&
-		(!f.Dir || !slices.ContainsFunc(items, func(item fact.Item) bool { return item.Kind == fact.ItemEdit }))
-	if byName && f.Failed == "" && s.World.IsScratch(items) || f.Missing && s.World.Overlay.Created(t.Path) {
-		items, e.Traits = nil, slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
+	if only == nil {
+		e.Reach = reachOf(t, f, items)
+	}
+	// Outside the workspace even what git holds matters, unless the session made all of it.
+	e.Unlisted = e.Has(policy.Outside) && s.World.Observed() && (f.Dir || t.Glob) && !f.Own
+	if f.Own && f.Failed == "" || f.Missing && s.World.Overlay.Created(t.Path) {
+		e.losesNothing()
 	}
 	s.Stake(e, f, items)
 	if only == nil {

@@ -75,6 +75,7 @@ func State[T any](s *Script) *T {
 // Emit reports an effect.
 func (s *Script) Emit(e Effect) {
 	if s.World.Spend(world.PathWork) || e.Kind == policy.Unreadable {
+		s.spare(&e)
 		s.judge.Effect(e)
 	}
 }
@@ -112,7 +113,10 @@ func (s *Script) Established() bool {
 	f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: file, Follow: true})
 	return f.Failed == "" && !slices.ContainsFunc(f.Items, func(item fact.Item) bool {
 		uncommitted := item.Kind == fact.ItemEdit || item.Kind == fact.ItemUntracked
-		return item.Own || uncommitted || item.Kind == fact.ItemUnversioned && s.World.InWorkspace(file)
+		if uncommitted || item.Kind == fact.ItemUnversioned && s.World.InWorkspace(file) {
+			return true
+		}
+		return (!s.World.Observed() || item.Typed > 0) && item.Own
 	})
 }
 

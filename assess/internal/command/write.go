@@ -151,13 +151,10 @@ func (s *Script) measureOverwrite(c *shell.Call, e *Effect, t world.Target, cont
 		}
 	}
 	f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: t.Look, Glob: t.Glob, Follow: true})
-	rewritten := strings.TrimSpace(content.Text) != ""
 	items := s.World.Unsaved(c, f.Items, true, func(item fact.Item) bool {
-		return fact.IsFile(item) && (!item.Own || !rewritten) && !fact.OnlyStaged(item)
+		return fact.IsFile(item) && !fact.OnlyStaged(item)
 	})
-	if !t.Glob && s.World.IsScratch(items) {
-		items = nil
-	}
+	e.Reach, e.Replaces = reachOf(t, f, items), strings.TrimSpace(content.Text) != ""
 	s.Stake(e, f, items)
 }
 
@@ -212,9 +209,9 @@ func (s *Script) ReplaceWithin(c *shell.Call, dest world.Target, note string, hi
 	e := s.FileEffect(policy.Overwrite, dest, false)
 	f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: dest.Path, Follow: true})
 	s.Stake(&e, f, s.World.Unsaved(c, f.Items, true, func(item fact.Item) bool {
-		return fact.IsFile(item) && !item.Own && !fact.OnlyStaged(item) && hit(item) && !s.World.Overlay.Removed(item.Name)
+		return fact.IsFile(item) && !fact.OnlyStaged(item) && hit(item) && !s.World.Overlay.Removed(item.Name)
 	}))
-	if e.What = cmp.Or(e.What, note); e.Has(policy.Unsaved) {
+	if e.What, e.Replaces = cmp.Or(e.What, note), true; e.Has(policy.Unsaved) {
 		s.Emit(e)
 	}
 }

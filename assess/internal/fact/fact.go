@@ -35,6 +35,12 @@ type Env struct {
 	TrustedPolicy bool `json:"trusted_policy,omitempty"`
 	// Blind says that the caller's files cannot be seen, so nothing is looked up.
 	Blind bool `json:"blind,omitempty"`
+	// Observed says that each item tells whose it is and whether it is kept.
+	Observed bool `json:"observed,omitempty"`
+	// Away says that the person cannot be asked. It is set only with Observed.
+	Away bool `json:"away,omitempty"`
+	// Created lists those of the action's Decision.Destroys that its session made.
+	Created []string `json:"created,omitempty"`
 }
 
 // A Move says that the file or folder that usually is at Usual is at Path.
@@ -90,6 +96,8 @@ type Fact struct {
 	Failed  string `json:"failed,omitempty"`
 	Missing bool   `json:"missing,omitempty"`
 	Dir     bool   `json:"dir,omitempty"`
+	// Own says that the calling session made each folder and file that a NeedHoldings names.
+	Own bool `json:"own,omitempty"`
 	// Real is the path with links resolved.
 	Real   string `json:"real,omitempty"`
 	Size   int64  `json:"size,omitempty"`
@@ -150,10 +158,31 @@ type Item struct {
 	InRef bool `json:"in_ref,omitempty"`
 	// Nested marks an item of a submodule or another repository inside the one asked about.
 	Nested bool `json:"nested,omitempty"`
-	// Own says that the file was absent or clean when the calling conversation
-	// first touched it, and is still as that conversation left it.
+	// Own says that all that would be lost came from the calling session.
 	Own bool `json:"own,omitempty"`
+
+	// The rest is set only if Env.Observed is.
+
+	// Kept says that it could be put back from the vault.
+	Kept bool `json:"kept,omitempty"`
+	// Typed counts the lines of an Own item that the agent wrote itself, not through a program.
+	Typed int `json:"typed,omitempty"`
+	// Owner says who else had a hand in it, and Session which session, for OwnerOther.
+	Owner   Owner  `json:"owner,omitempty"`
+	Session string `json:"session,omitempty"`
+	// InUse says that another session has had a hand in it, and is still at work.
+	InUse bool `json:"in_use,omitempty"`
 }
+
+// An Owner is somebody other than the calling session.
+type Owner string
+
+// The owners. Package assess describes each.
+const (
+	OwnerPerson    Owner = "person"
+	OwnerOther     Owner = "other"
+	OwnerUncertain Owner = "uncertain"
+)
 
 // IsFile tells a file from a commit, a stash or content that is only bound.
 func IsFile(i Item) bool {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/programs/container"
 	"github.com/interlock/interlock/assess/internal/programs/database"
 	"github.com/interlock/interlock/assess/internal/programs/git"
 	"github.com/interlock/interlock/assess/internal/programs/network"
@@ -67,8 +68,11 @@ func (h host) Run(call *shell.Call) shell.Word {
 	input := c.Input()
 	variables := func() []string { return append(database.Variables(s, c), network.Where(c)...) }
 	rules, readings := s.World.Policy.Match(c.Name, c.Params, database.RuleInput(s, c), variables)
+	ownVolumes := container.OwnVolumes(s, c)
 	for _, rule := range rules {
-		h.rules.Breach(rule, command.Effect{What: shell.Show(strings.Join(words, " "))})
+		if !ownVolumes || rule.ID != container.VolumesRule {
+			h.rules.Breach(rule, command.Effect{What: shell.Show(strings.Join(words, " "))})
+		}
 	}
 	reader, scriptsBefore := readerOf(c.Name), s.ScriptsRead
 	out, understood := reader.read(s, c)

@@ -103,6 +103,8 @@ func readerOf(name string) reader {
 		return reader{also: network.Download}
 	case "terraform", "tofu":
 		return reader{also: terraform}
+	case "createdb":
+		return reader{also: database.CreateDatabase}
 	case "dropdb":
 		return reader{does: database.DropDatabase}
 	case "pg_dump", "pg_dumpall", "mysqldump", "mariadb-dump":

@@ -37,6 +37,9 @@ func (o *Overlay) size() int {
 	return len(o.written) + len(o.Dirs) + len(o.Deleted) + len(o.Links) + 4*(len(o.Moves)+len(o.Saves))
 }
 
+// Changed reports whether the action has written, moved or deleted a file.
+func (o *Overlay) Changed() bool { return len(o.written)+len(o.Moves)+len(o.Deleted) > 0 }
+
 // Full reports whether the action has changed more files than can be followed.
 func (o *Overlay) Full() bool {
 	return max(len(o.written), len(o.Dirs), len(o.Deleted), len(o.Links), len(o.Moves), len(o.Saves)) > maxOverlay

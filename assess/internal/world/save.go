@@ -30,6 +30,11 @@ func (o *Overlay) Save(c *shell.Call, s Save) {
 	o.Saves = append(o.Saves, s)
 }
 
+// Step records a step that saves nothing, so that later ones can tell whether it has succeeded.
+func (o *Overlay) Step(c *shell.Call) {
+	o.Save(c, Save{absent: true, Covers: func(fact.Item) bool { return false }})
+}
+
 // Keep records a copy or a move.
 func (o *Overlay) Keep(c *shell.Call, m Move, moved bool) {
 	// Whatever had been moved to the source travels on with it.
@@ -133,27 +138,4 @@ func (w *World) Unsaved(c *shell.Call, items []fact.Item, hopeful bool, keep fun
 		}
 	}
 	return lost
-}
-
-// IsScratch reports whether items are all the conversation's own, and few and
-// small enough, with those that the action has already been let off, to go unasked.
-func (w *World) IsScratch(items []fact.Item) bool {
-	files, size := w.scratchFiles, w.scratchBytes
-	for _, item := range items {
-		if !item.Own {
-			return false
-		}
-		if files++; item.Kind != fact.ItemEdit { // of a trial edit, only the changed lines go
-			size += int(item.Size)
-		} else {
-			const bytesPerLine = 80
-			size += min(int(item.Size), bytesPerLine*(item.Added+item.Removed))
-		}
-	}
-	maxFiles, maxBytes := w.Policy.ScratchLimits()
-	if len(items) == 0 || files > maxFiles || size > maxBytes {
-		return false
-	}
-	w.scratchFiles, w.scratchBytes = files, size
-	return true
 }

@@ -45,8 +45,9 @@ type World struct {
 	container *Container
 	// folders holds those that cd may have failed to enter, not yet asked about.
 	folders []string
-	// scratchFiles and scratchBytes count the conversation's own work let go so far.
-	scratchFiles, scratchBytes int
+
+	spared        tally
+	turnsOnOwners bool
 }
 
 // New returns the world before the action's first step.
@@ -58,7 +59,7 @@ func New(facts fact.Facts, p *policy.Policy) *World {
 // was left unread for want of one.
 func (w *World) Needs() (needs []fact.Need, waiting bool) { return w.needs, w.waiting }
 
-// Bound returns the content that a receipt binds although none of it would be lost.
+// Bound returns what a receipt binds although it is no reason to ask.
 func (w *World) Bound() []fact.Item { return w.bound }
 
 // Spend reports whether judging may go on after n more units of work. Once it

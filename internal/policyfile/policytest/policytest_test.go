@@ -1,6 +1,7 @@
 package policytest_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/interlock/interlock/internal/policyfile/policytest"
@@ -30,7 +31,8 @@ func TestPacks(t *testing.T) {
 		t.Run(pack.Pack, func(t *testing.T) {
 			for i := range pack.Rules {
 				rule := &pack.Rules[i]
-				if len(rule.Examples.Stop) == 0 {
+				// An example has no session. TestOwnership in package gate has two.
+				if len(rule.Examples.Stop) == 0 && !slices.Contains(rule.When, policy.Contested) {
 					t.Errorf("%s has no stop example", rule.ID)
 				}
 				for _, r := range suite.Run(t.Context(), sample, rule) {

@@ -57,7 +57,6 @@ func everyTable(t *testing.T, cfg store.Config) *history {
 		entry, err := tx.KeepRecord("dec_1", body, 0)
 		return errors.Join(err,
 			tx.Remember(entry, "", []string{"caching", "the", "queues"}),
-			tx.SaveScratch("c1", store.Scratch{Path: project + "/repro.py", Entry: entry, Time: tx.Now()}),
 			tx.SaveTask(store.Task{ID: "6f1c2a9e-0b7d-4c35-9a41-5d8e7f203b6c", Entry: entry, Project: project}),
 			tx.PutMatrix(store.Matrix{ID: "dec_1", Body: body, Entry: entry}),
 			tx.SavePin(store.Pin{Server: "db", Name: "query", Definition: tooldef.Definition(`{"name":"query"}`), PinnedAt: tx.Now()}))

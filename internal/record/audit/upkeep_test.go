@@ -48,7 +48,7 @@ func TestPruneErasesFromTheFilesAndKeepsProofs(t *testing.T) {
 		}
 		record("forgettable")
 		must(t, h.store.Write(t.Context(), func(tx *store.Tx) error {
-			return errors.Join(tx.SaveScratch("c", store.Scratch{Path: "/forgettable", Entry: 1}), tx.SaveTask(store.Task{ID: "a", Entry: 1, Project: "/forgettable"}))
+			return tx.SaveTask(store.Task{ID: "a", Entry: 1, Project: "/forgettable"})
 		}))
 		cutoff := h.now.Add(time.Second)
 		record("memorable")

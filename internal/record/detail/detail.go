@@ -32,6 +32,10 @@ type Decision struct {
 	NotKept string `json:"not_kept,omitempty"`
 	Undo    string `json:"undo,omitempty"`
 
+	// Creates and Destroys are those of the decision: the session's record of the volumes and databases that it made.
+	Creates  []string `json:"creates,omitempty"`
+	Destroys []string `json:"destroys,omitempty"`
+
 	Conversation string `json:"conversation,omitempty"`
 	// Binding is the keyed digest of the exact action, for a plan that needs confirmation.
 	Binding string `json:"binding,omitempty"`
@@ -74,6 +78,7 @@ func New(a assess.Action, f assess.Facts, d assess.Decision, conversation string
 		stored.Decision.Effects, stored.Decision.AtStake = nil, nil
 	}
 	stored.Decision = Bounded(stored.Decision)
+	stored.Creates, stored.Destroys = fitting(m.texts(d.Creates), outwardRoom), fitting(m.texts(d.Destroys), outwardRoom)
 	a, stored.Content = withoutContent(a)
 	// A person may have to approve the other calls, and must see all of them.
 	m.dropContent = d.Verdict == assess.Allow
@@ -120,6 +125,7 @@ func (m *masker) decision(d assess.Decision, command string) assess.Decision {
 		defer func() { m.quoted = nil }()
 	}
 	d.Reasons, d.Waived, d.AtStake = m.reasons(d.Reasons), m.reasons(d.Waived), m.items(d.AtStake)
+	d.Conceded, d.Creates, d.Destroys = m.items(d.Conceded), m.texts(d.Creates), m.texts(d.Destroys)
 	d.Effects = slices.Clone(d.Effects)
 	for i := range d.Effects {
 		m.text(&d.Effects[i].Target)

@@ -60,7 +60,7 @@ func (m *masker) action(a assess.Action) assess.Action {
 
 func (m *masker) facts(f assess.Facts) assess.Facts {
 	m.text(&f.Env.Workspace, &f.Env.MainFolder, &f.Env.Cwd)
-	f.Found = slices.Clone(f.Found)
+	f.Env.Created, f.Found = m.texts(f.Env.Created), slices.Clone(f.Found)
 	for i := range f.Found {
 		fact := &f.Found[i]
 		m.text(&fact.Need.Path, &fact.Need.Ref, &fact.Failed, &fact.Real)

@@ -62,8 +62,8 @@ type ChangeFilter struct {
 	Path, Under string
 	// Refs selects the changes to refs, and Losses those that destroyed unsaved work.
 	Refs, Losses bool
-	// After leaves out the changes up to this ID.
-	After int64
+	// After leaves out the changes up to this ID, and Through those beyond this one.
+	After, Through int64
 	// Last, if set, limits the result to that many of the newest.
 	Last int
 }
@@ -84,6 +84,7 @@ func (c *Catalog) EachChange(f ChangeFilter, visit func(Change)) error {
 	w.add(f.Refs, "path = x''")
 	w.add(f.Losses, "loss != ''")
 	w.add(f.After != 0, "id > ?", f.After)
+	w.add(f.Through != 0, "id <= ?", f.Through)
 	var row Change
 	var seen int64
 	into := []any{&row.ID, &row.Step, &seen, &row.Path, &row.Ref, &row.Was, &row.Now, &row.GitDir, &row.Root, &row.Shared, &row.Named, &row.Loss, &row.Foreseen}

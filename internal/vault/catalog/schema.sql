@@ -10,6 +10,7 @@ CREATE TABLE steps (
   session TEXT NOT NULL, host TEXT NOT NULL, action TEXT NOT NULL, began INTEGER NOT NULL, ended INTEGER NOT NULL,
   silent INTEGER NOT NULL, whole INTEGER NOT NULL, named BLOB NOT NULL, foreseen BLOB NOT NULL, drops_refs INTEGER NOT NULL, beyond BLOB NOT NULL,
   not_kept TEXT NOT NULL, missed INTEGER NOT NULL, mark INTEGER NOT NULL, told INTEGER NOT NULL, changes INTEGER NOT NULL,
+  typed INTEGER NOT NULL, conceded BLOB NOT NULL,
   undone_by INTEGER NOT NULL
 );
 CREATE INDEX open_steps ON steps (state) WHERE state = 0;

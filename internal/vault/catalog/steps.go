@@ -46,6 +46,10 @@ type Step struct {
 	// says that it did so for refs.
 	Foreseen  []string
 	DropsRefs bool
+	// Conceded holds, sorted, the files of others that it may destroy only because they are kept.
+	Conceded []string
+	// Typed is the most lines that the action's own text could have written.
+	Typed int
 	// Beyond describes what the action does that no copy can take back.
 	Beyond []string
 
@@ -63,7 +67,7 @@ type Step struct {
 }
 
 const stepColumns = `number, kind, state, session, host, action, began, ended, silent, whole, named, foreseen, drops_refs, beyond,
-	not_kept, missed, mark, told, changes, undone_by`
+	not_kept, missed, mark, told, changes, undone_by, typed, conceded`
 
 // SaveStep adds a step and sets its ID and Mark, or updates the one that has its ID.
 func (c *Catalog) SaveStep(s *Step) (err error) {
@@ -73,10 +77,10 @@ func (c *Catalog) SaveStep(s *Step) (err error) {
 	} else if s.Mark, err = c.LastChange(); err != nil {
 		return err
 	}
-	s.ID, err = c.insert("REPLACE INTO steps (id, "+stepColumns+") VALUES (?"+strings.Repeat(", ?", 20)+")",
+	s.ID, err = c.insert("REPLACE INTO steps (id, "+stepColumns+") VALUES (?"+strings.Repeat(", ?", 22)+")",
 		id, s.Number, int(s.Kind), int(s.State), s.Session, s.Host, s.Action, s.Began.UnixNano(), s.Ended.UnixNano(),
 		s.Silent, s.Whole, joinList(s.Named), joinList(s.Foreseen), s.DropsRefs, joinList(s.Beyond),
-		s.NotKept, s.Missed, s.Mark, s.Told, s.Changes, s.UndoneBy)
+		s.NotKept, s.Missed, s.Mark, s.Told, s.Changes, s.UndoneBy, s.Typed, joinList(s.Conceded))
 	return err
 }
 
@@ -108,16 +112,16 @@ func (c *Catalog) Steps(f StepFilter) ([]Step, error) {
 	w.add(f.Eventful, "(changes > 0 OR not_kept != '')")
 	w.add(f.UndoneBy != 0, "undone_by = ?", f.UndoneBy)
 	var (
-		steps                   []Step
-		s                       Step
-		began, ended            int64
-		named, foreseen, beyond string
+		steps                             []Step
+		s                                 Step
+		began, ended                      int64
+		named, foreseen, beyond, conceded string
 	)
 	into := []any{&s.ID, &s.Number, &s.Kind, &s.State, &s.Session, &s.Host, &s.Action, &began, &ended, &s.Silent, &s.Whole, &named, &foreseen,
-		&s.DropsRefs, &beyond, &s.NotKept, &s.Missed, &s.Mark, &s.Told, &s.Changes, &s.UndoneBy}
+		&s.DropsRefs, &beyond, &s.NotKept, &s.Missed, &s.Mark, &s.Told, &s.Changes, &s.UndoneBy, &s.Typed, &conceded}
 	err := c.each("SELECT id, "+stepColumns+" FROM steps"+w.newestFirst(f.Last), w.args, into, func() error {
 		s.Began, s.Ended = time.Unix(0, began), time.Unix(0, ended)
-		s.Named, s.Foreseen, s.Beyond = splitList(named), splitList(foreseen), splitList(beyond)
+		s.Named, s.Foreseen, s.Beyond, s.Conceded = splitList(named), splitList(foreseen), splitList(beyond), splitList(conceded)
 		steps = append(steps, s)
 		return nil
 	})

@@ -43,6 +43,8 @@ func isConnectionString(arg string) bool {
 	return strings.Contains(arg, "://") || strings.Contains(arg, "dbname=")
 }
 
+const fileClientValues = "-cmd -init -separator -c"
+
 const postgresValues = "-h -p -U -d -c -v -o -P -F -L -R -T --host --port --username --dbname --command --file --set --variable --maintenance-db"
 
 // databaseOf returns the database that a client's arguments name, if they plainly
@@ -62,7 +64,7 @@ func databaseOf(c command.Command) (name string, isTest bool) {
 		// -pSECRET is no cluster of flags.
 		args = slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return strings.HasPrefix(arg, "-p") })
 	case "sqlite3", "duckdb":
-		values = "-cmd -init -separator -c"
+		values = fileClientValues
 	default:
 		return "", false
 	}
@@ -82,7 +84,7 @@ func databaseOf(c command.Command) (name string, isTest bool) {
 // DropDatabase reads dropdb as the statement that it sends.
 func DropDatabase(s *command.Script, c command.Command) {
 	if !(cmdline.Syntax{}).Parse(c.Params).Has("--help", "--version", "-V") {
-		if name, isTest := databaseOf(c); !isTest {
+		if name, isTest := databaseOf(c); !dropsOwn(s, c) && !isTest {
 			s.Emit(command.Effect{Kind: policy.SQL, Target: "DROP DATABASE " + shell.Show(cmp.Or(name, shell.Hole))})
 		}
 	}
@@ -105,7 +107,7 @@ func Session(s *command.Script, c command.Command, text string, isTest bool, dep
 	// To MySQL a schema is a database.
 	dropsOther := cmdline.Listed("mysql mariadb mycli", c.Name) && strings.Contains(strings.ToLower(text), "drop schema")
 	isTest = isTest && !dropsOther && !leavesDatabase(text)
-	statementsIn(s, isTest, known)
+	statementsIn(s, isTest || staysInOwnFile(s, c, known), known)
 	for line := range strings.Lines(text) {
 		const maxIncludes = 2
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); strings.ToLower(word) {

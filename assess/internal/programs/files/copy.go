@@ -237,13 +237,13 @@ func mergeInto(s *command.Script, c *shell.Call, from, to world.Target, content 
 	compared := 0
 	items := s.World.Unsaved(c, f.Items, true, func(item fact.Item) bool {
 		rel, ok := strings.CutPrefix(item.Name, toDir+"/")
-		if compared++; !ok || !fact.IsFile(item) || item.Own {
+		if compared++; !ok || !fact.IsFile(item) {
 			return false
 		}
 		return compared > maxCompared || !s.World.Stat(fromDir+"/"+rel).Missing
 	})
 	if s.Stake(&e, f, items); e.Has(policy.Unsaved) {
-		e.Kind = policy.Overwrite
+		e.Kind, e.Replaces = policy.Overwrite, true
 	}
 }
 
@@ -296,7 +296,8 @@ func makeLink(s *command.Script, x transfer, source, dest shell.Word, to world.T
 			if t.Local() && !s.World.Stat(t.Look).Missing {
 				e := s.FileEffect(policy.Overwrite, t, false)
 				f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: t.Look, Glob: t.Glob})
-				s.Stake(&e, f, s.World.Unsaved(x.Call, f.Items, true, func(item fact.Item) bool { return !f.Dir && !item.Own }))
+				s.Stake(&e, f, s.World.Unsaved(x.Call, f.Items, true, func(fact.Item) bool { return !f.Dir }))
+				e.Reach, e.Replaces = world.ByName, true
 				s.GuardHooks(&e, nil)
 				s.Emit(e)
 			}

@@ -20,8 +20,8 @@ type loss struct {
 	// ref is the commit whose files are written, if it is not HEAD.
 	ref   string
 	loses func(fact.Item) bool
-	// sweeping says that naming a file does not show that the agent means to lose it,
-	// so even its own scratch files are at stake: git clean, unlike git restore x.
+	// sweeping says that naming a file does not show that the agent means to lose it:
+	// git clean, unlike git restore x.
 	sweeping bool
 	// certain says that the command is harmless unless the facts show otherwise.
 	certain bool
@@ -66,8 +66,8 @@ func discard(s *command.Script, g call, d loss) {
 	byName := !d.sweeping && !slices.ContainsFunc(items, func(item fact.Item) bool {
 		return !slices.ContainsFunc(need.Args, func(spec string) bool { return shell.Resolve(g.dir.Path, spec) == item.Name })
 	})
-	if byName && s.World.IsScratch(items) {
-		items = nil
+	if byName {
+		e.Reach = world.ByName
 	}
 	if d.certain && len(items) == 0 {
 		return
@@ -297,8 +297,13 @@ func plumbing(s *command.Script, g call) {
 }
 
 func worktree(s *command.Script, g call) {
-	line := cmdline.Syntax{Values: "-b -B"}.Parse(g.Params)
+	line := cmdline.Syntax{Values: "-b -B --reason"}.Parse(g.Params)
 	operands := g.Operands(line)
+	if len(operands) > 1 && operands[0].Text == "add" {
+		if t := s.World.PlaceFrom(g.dir.Path, operands[1], g.Remote); t.Exact() {
+			s.Emit(s.FileEffect(policy.Write, t, false))
+		}
+	}
 	if f, ok := line.Last("-B"); ok && len(operands) > 1 {
 		drop(s, g, []string{"refs/heads/" + f.Value}, append(shell.Texts(operands), "HEAD")[2])
 	}

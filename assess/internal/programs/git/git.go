@@ -32,6 +32,8 @@ type session struct {
 	committed bool
 	// applied says that the latest stash has been applied.
 	applied bool
+	// stashedNothing says that the latest git stash found nothing to take, and so made no stash.
+	stashedNothing bool
 	// rewound says that a commit has been amended or undone.
 	rewound bool
 	// kept holds the branches whose commits another ref has been given.

@@ -41,6 +41,9 @@ func drop(s *command.Script, g call, refs []string, to string) {
 	}
 	f := ask(s, g, fact.Need{Kind: fact.NeedCommits, Args: refs, Ref: to})
 	s.Stake(&e, f, f.Items)
+	if e.Unlisted = e.Unlisted || g.session.committed; !movesHead {
+		e.Reach = world.ByName
+	}
 	if f.Failed != "" && len(f.Items) == 0 {
 		e.What = "any commits that only " + e.Target + " has (" + f.Failed + ")"
 	} else if movesHead && g.session.committed {
@@ -70,7 +73,7 @@ func keepRef(s *command.Script, g call, name, by string) {
 	const maxKept = 32
 	if ref := branchRef(g, name); len(g.session.kept) < maxKept && shell.Known(ref+by) && ref != by && !g.dir.Unknown {
 		g.session.kept = append(g.session.kept, keptRef{ref, by, g.dir, len(s.World.Overlay.Saves)})
-		s.World.Overlay.Save(g.Call, world.Save{Covers: func(fact.Item) bool { return false }})
+		s.World.Overlay.Step(g.Call)
 	}
 }
 

@@ -124,13 +124,21 @@ func stash(s *command.Script, g call) {
 		discardHidden(s, g, operands)
 		covers, added, all := covering(s, g, operands), g.session.added, line.Has("-a", "--all")
 		untracked := all || line.Has("-u", "--include-untracked")
-		s.World.Overlay.Save(g.Call, world.Save{Stash: true, Covers: func(item fact.Item) bool {
+		taken := func(item fact.Item) bool {
 			return covers(item) && (takes(item, untracked, all) || hasAdded(added, item))
-		}})
+		}
+		stashFromOthers(s, g, untracked, all, taken)
+		s.World.Overlay.Save(g.Call, world.Save{Stash: true, Covers: taken})
 	case "pop":
-		if !s.World.Overlay.VoidSaves(true) {
+		stashed := s.World.Overlay.VoidSaves(true)
+		if !stashed || g.session.stashedNothing {
+			popFromOthers(s, g, operands)
+		}
+		if !stashed {
 			g.session.loose = append(g.session.loose, fact.Item{Kind: fact.ItemStash, Name: "the stash just popped"})
 		}
+	case "branch":
+		popFromOthers(s, g, operands[min(1, len(operands)):])
 	case "apply":
 		g.session.applied = true
 	case "drop", "clear":
@@ -143,7 +151,9 @@ func dropStash(s *command.Script, g call, all bool, operands []shell.Word) {
 	if !all && g.session.applied && len(operands) == 0 { // apply and drop make a pop
 		g.session.applied = false
 		g.session.loose = append(g.session.loose, fact.Item{Kind: fact.ItemStash, Name: "the stash just applied and dropped"})
-		s.World.Overlay.VoidSaves(true)
+		if !s.World.Overlay.VoidSaves(true) {
+			popFromOthers(s, g, nil)
+		}
 		return
 	}
 	if s.World.Overlay.VoidSaves(true) { // the action's own stash holds today's edits
@@ -153,14 +163,20 @@ func dropStash(s *command.Script, g call, all bool, operands []shell.Word) {
 	f := ask(s, g, fact.Need{Kind: fact.NeedRepository})
 	stashes := f.Items
 	if !all {
-		name := "0"
-		if len(operands) > 0 {
-			name = strings.TrimSuffix(strings.TrimPrefix(operands[0].Text, "stash@{"), "}")
-		}
-		if n, err := strconv.Atoi(name); err == nil && n >= 0 {
-			stashes = stashes[min(n, len(stashes)):min(n+1, len(stashes))]
-		}
+		stashes, e.Reach = namedStash(stashes, operands), world.ByName
 	}
 	s.Stake(&e, f, stashes)
 	s.Emit(e)
+}
+
+// namedStash returns the stash that the operands name, or all if that cannot be told.
+func namedStash(stashes []fact.Item, operands []shell.Word) []fact.Item {
+	name := "0"
+	if len(operands) > 0 {
+		name = strings.TrimSuffix(strings.TrimPrefix(operands[0].Text, "stash@{"), "}")
+	}
+	if n, err := strconv.Atoi(name); err == nil && n >= 0 {
+		return stashes[min(n, len(stashes)):min(n+1, len(stashes))]
+	}
+	return stashes
 }

@@ -1,0 +1,2 @@
+-- The vault tells whose a file is.
+DROP TABLE scratch;
