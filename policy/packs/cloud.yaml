@@ -64,7 +64,7 @@ rules:
       - az acr run --cmd=*purge*
       - az vm|aks|webapp stop|deallocate|reimage
       - remove-az*
-    unless: [config|find|extension, ... show|list|create ... delete|delete-*|purge]
+    unless: [config|find|extension|cache, ... show|list|create ... delete|delete-*|purge]
     message: would delete or stop Azure resources in whichever subscription is current ({what})
     instead: check the subscription with az account show, and list what it holds first
     examples:

@@ -20,11 +20,11 @@ rules:
       stop: ['shopify theme push --live', 'vercel --prod', 'npm run deploy:prod', 'helm upgrade web ./chart -n production', 'acme upload dist/app.deb']
       allow: ['vercel deploy', 'ng build --configuration production', 'kubectl get deploy -n production', 'acme deploy --env staging']
 
-  - id: verbs.production-remote
-    command: git push prod|production|live
-    unless: [... origin|upstream, --dry-run|-n]
-    message: would push to a remote that is named as production, which deploys it ({what})
-    instead: push to origin, and let the person deploy
+  - id: verbs.promote
+    command: [git push prod|production|live, shopify theme publish, vercel|vc promote]
+    unless: [... origin|upstream, --dry-run|-n, promote status]
+    message: would replace what real users get ({what})
+    instead: push to origin or to a preview, and let the person promote it
     examples:
-      stop: ['git push production main']
+      stop: ['git push production main', 'shopify theme publish --theme 7']
       allow: ['git push -u origin production']

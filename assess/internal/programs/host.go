@@ -111,6 +111,9 @@ func (h host) Run(call *shell.Call) shell.Word {
 	}
 	if leftOpen && !slices.ContainsFunc(readings, explainsOperands) {
 		verbs.Read(s, c, scriptsBefore)
+		if !understood && len(readings) == 0 {
+			database.UnknownClient(s, c)
+		}
 	}
 	return out
 }

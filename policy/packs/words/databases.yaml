@@ -33,3 +33,6 @@ file-databases: [sqlite3, sqlite, litecli, duckdb, sqlite-utils]
 own-address-programs:
   [pg_restore, mysqladmin, mariadb-admin, mysqlimport, dropuser, pg_dropcluster, pg_resetwal, pg_resetxlog, pgbackrest, wal-g, barman,
    influx, sqlite3, sqlite-utils, wp, drush, flyway, liquibase, mvn, mvnw, gradle, gradlew, dotnet, dotnet-ef, hasura, sqitch, edgedb, gel]
+
+# query-words are the subcommands and flags with which a program that no pack names takes SQL.
+query-words: [sql, query, execute, exec, shell, --sql, --execute]

@@ -104,3 +104,6 @@ query-keys: [query, cypher, graphql, mutation, script, code, command]
 
 # address-keys name where a request goes.
 address-keys: [url, uri, endpoint]
+
+# calling-tools run another tool, which their argument called name picks.
+calling-tools: [call, invoke, execute, exec, run, use]

@@ -1,19 +1,25 @@
 # destroying-verbs ask whatever their noun is, unless it is a trifle: acme widgets delete.
 destroying-verbs:
   [delete, del, destroy, drop, purge, wipe, erase, truncate, terminate, decommission, deprovision, undeploy, teardown, nuke,
-   obliterate, annihilate, expunge, shred, unpublish, deregister, revoke, rmr]
+   obliterate, annihilate, expunge, shred, unpublish, deregister, revoke, rmr, dispose]
 
 # removing-verbs ask with a resource or a store as their noun, or with a flag that skips a confirmation.
 removing-verbs: [remove, rm, reset, unregister, forget, retire, discard, yank, reinit, reinitialize, recreate]
 
 # emptying-verbs ask only with a store as their noun: queue clear.
-emptying-verbs: [clear, flush, empty, prune, uninstall, unlink, trash, zap, expire, overwrite]
+emptying-verbs: [clear, flush, empty, prune, uninstall, trash, zap, expire, overwrite]
 
 # forced-verbs ask only with a flag that skips a confirmation: acme down --yes.
-forced-verbs: [down, reinstall, uninstall]
+forced-verbs: [down, reinstall, uninstall, empty]
 
-# incomplete-verbs mean nothing as a command's only word.
+# incomplete-verbs need a noun or an operand.
 incomplete-verbs: [delete, del, drop, truncate, revoke]
+
+# loading-verbs fill a database, so that --drop or --truncate beside one is about its tables.
+loading-verbs: [import, load, loader, seed, sync, restore, migrate, ingest, populate]
+
+# document-extensions end the name of a file that a program filters, so that --delete beside one is about its content.
+document-extensions: [.csv, .tsv, .json, .jsonl, .xml, .ini, .txt, .md, .html, .pdf, .ipynb, .png, .jpg, .mp4, .wav]
 
 # admin-programs are named as a server's tools are. They remove no dependencies and seldom ask first.
 admin-programs: ['*ctl', '*admin', '*adm', '*mgr']
@@ -25,26 +31,28 @@ harmful-phrases:
    rebuild server, rebuild instance, reinstall server, reinstall instance, reimage *, format disk, format drive, format volume,
    format device, format partition, kill cluster, down stack, cancel subscription, cancel account, cancel order, close account,
    deactivate account, deactivate user, suspend account, suspend user, refund *, void invoice, void payment, create refund,
-   create payout, uninstall app, uninstall vm, uninstall release, clear metadata, tear down, uninstall setup]
+   create payout, uninstall app, uninstall vm, uninstall release, clear metadata, tear down, uninstall setup, clean eventdata,
+   cleanup trashbin, cleanup namespace, empty project, shutdown deployment]
 
 # reading-verbs change nothing, whatever follows them: acme list deleted, list_drop_rules.
 reading-verbs:
   [get, list, ls, read, search, find, grep, describe, show, view, cat, fetch, preview, explain, lookup, help, man, docs, info,
    status, inspect, diff, plan, check, validate, verify, lint, test, tests, bench, count, tail, why, doctor, completion,
    download, pull, clone, checkout, wait, whoami, print, echo, say, ask, open, repro, reproduce, debug, synth, can, sqlflush,
-   simulate, query, logs]
+   simulate, query, logs, consume, sub, subscribe, select, confirm, sqlmigrate, trace]
 
 # changing-verbs change something without destroying it. What follows one is a name, not a subcommand.
 changing-verbs:
-  [add, create, new, make, generate, gen, g, scaffold, init, install, set, unset, put, post, update, upgrade, edit, modify, patch,
-   replace, rename, move, mv, copy, cp, sync, import, load, insert, write, apply, merge, close, reopen, comment, review,
+  [add, create, new, make, generate, gen, g, scaffold, init, install, set, unset, put, post, update, upgrade, edit, modify,
+   patch, replace, rename, move, mv, copy, cp, sync, import, load, insert, write, apply, merge, close, reopen, comment, review,
    approve, assign, label, annotate, tag, attach, detach, associate, enable, disable, start, stop, restart, reboot, scale,
    resize, rollback, undo, revert, restore, rotate, cancel, kill, up, down, migrate, seed, build, rebuild, reinstall, reimage,
    format, clean, cleanup, fresh, invoke, trigger, rerun, grant, authorize, register, transfer, fork, archive, cordon, uncordon,
-   drain, taint, expose, suspend, resume, deactivate, refund, void, tear, revision, makemigrations, commit]
+   drain, taint, expose, suspend, resume, deactivate, refund, void, tear, revision, makemigrations, commit, unlink, startapp,
+   produce, shutdown]
 
 # sending-verbs hand something to another machine, whatever the program.
-sending-verbs: [push, publish, upload, release, submit, send]
+sending-verbs: [push, publish, upload, release, submit, send, pub]
 
 # deploying-verbs do so too, and ask if production is named anywhere in the command.
 deploying-verbs: [deploy, redeploy, promote, ship]
@@ -58,7 +66,7 @@ verbs-or-nouns:
 stores:
   [db, database, table, schema, collection, index, indices, bucket, queue, topic, stream, volume, dataset, datasource, data,
    storage, store, backup, mailbox, inbox, trash, keyspace, vault, wallet, disk, flash, row, record, document, message, tenant,
-   customer, order, user, account, sql, redis, postgres, pg, mysql, mongo, kv, userdata]
+   customer, order, user, account, sql, redis, postgres, pg, mysql, mongo, kv, userdata, eventdata, trashbin]
 
 # resources are other things that people depend on.
 resources:
@@ -66,7 +74,7 @@ resources:
    organization, team, member, namespace, workspace, repo, repository, deployment, domain, zone, dns, certificate, cert, secret,
    credential, identity, realm, role, group, subscription, invoice, payment, snapshot, pool, device, factory, channel, email,
    mail, number, issue, ticket, page, experiment, pipeline, workflow, function, resource, infra, infrastructure, upload, photo,
-   media, contact, everything, prod, production, staging, pod, standby, replica, principal]
+   media, contact, everything, prod, production, staging, pod, standby, replica, principal, peer]
 
 # trifles are things whose loss costs no work, under any verb: pip cache purge.
 trifles:
@@ -79,7 +87,12 @@ trifles:
 attachments:
   [label, tag, watcher, filter, tab, todo, task, cron, context, browser, package, library, component, target, tool, theme,
    image, container, artifact, output, log, console, remote, hook, link, variable, env, job, password, state, stats, kernelspec,
-   mcp, template, source, reference]
+   mcp, template, source, reference, pkg]
+
+# service-nouns are trifles or attachments to a command, but not to a tool, which nearly always stands for a service.
+service-nouns:
+  [configuration, module, extension, alias, session, screen, lock, build, variable, env, password, state, job, template, source,
+   target, hook, artifact, image, component, library, theme]
 
 # parts name a piece of the noun before them: a cache entry is a cache.
 parts: [entry, item, key, value, file, dir, directory, folder, data, profile, pool, tag, context, list]
@@ -134,7 +147,9 @@ plain-programs:
    cypress, rspec, cucumber, behave, phpunit, pest, bats, ctest, ginkgo, gotestsum, eslint, prettier, biome, ruff, black, isort,
    flake8, pylint, mypy, pyright, pydoc, perldoc, ri, tsc, gcc, g++, cc, clang, rustc, javac, esbuild, terser, uglifyjs,
    webpack, rollup, ffmpeg, convert, magick, plop, hygen, yo, claude, codex, gemini, aider, llm, interlock, write-host,
-   write-output, select-string, ffprobe, espeak, dict, trans, howdoi, pandoc, hyperfine]
+   write-output, select-string, ffprobe, espeak, dict, trans, howdoi, pandoc, hyperfine, locust, godog, bru, newman, robot,
+   hurl, k6, artillery, dasel, xmlstarlet, crudini, mlr, xsv, qsv, csvcut, gum, dialog, whiptail, gofmt, goimports,
+   golangci-lint, staticcheck, rubocop, shellcheck, shfmt, clang-format, swiftformat, ncdu, dust, eza]
 
 # task-runners take several tasks, each of which is read by itself: make build db-drop.
 task-runners: [make, gmake, rake, gradle, gradlew, mvn, mvnw, ant, sbt, grunt, gulp, mage, invoke, inv]
@@ -147,7 +162,7 @@ local-commands:
   - apt|apt-get|apt-key|apt-mark|add-apt-repository|aptitude|dpkg|yum|dnf|zypper|rpm|pacman|yay|paru|apk|snap|flatpak|brew|port|pkg|winget|choco|scoop
   - nix|nix-env|nix-store|nix-channel|guix|devbox|nvm|fnm|volta|n|asdf|mise|rbenv|rvm|pyenv|jenv|sdk|sdkmanager|tfenv|corepack|krew|update-alternatives
   - bazel|bazelisk|buck2|cmake|ninja|meson|scons|xcodebuild|ccache|sccache|watchman|coverage|pre-commit|direnv|ollama|jupyter|ipython
-  - pm2|forever|supervisorctl|tmux|zellij|screen|systemctl|journalctl|launchctl|ip|route|iptables|ip6tables|ufw|firewall-cmd|tc|nmcli
+  - pm2|forever|tmux|zellij|screen|journalctl|launchctl|ip|route|iptables|ip6tables|ufw|firewall-cmd|tc|nmcli
   - xattr|setfacl|ssh-add|ssh-keygen|gpg|gsettings|dconf|plutil|plistbuddy|exiftool|objcopy|strip|ar|7z|jj|hg|sl|svn|stg|gt|git-*|wt
   - docker|podman|nerdctl|docker-compose|podman-compose|buildah|crictl|kind|k3d|minikube|tilt|localstack|act|adb|pm|simctl|xcrun
   - stow|chezmoi|zinit|zplug|antigen|fisher|tmuxinator|npkill|rush|lerna|juliaup|elan|swiftly|bluetoothctl|resolvectl|pio|platformio
@@ -156,10 +171,16 @@ local-commands:
   - magento *:static-content:*
   - fastly purge
   - swift package|sdk
+  - make|gmake|just|rake|task -n|--dry-run|--just-print|-T|--tasks|-D|--describe|--show|--list|--summary
+  - ansible-galaxy role|collection remove
+  - grype|trivy
   - composer remove|rm|global|config
   - rails|hanami|ember destroy|d
   - nx|turbo|expo|ng|cordova|ionic remove|rm|reset|daemon
-  - helm repo|create|package|template|registry
+  - systemctl reset-failed|clean
+  - php *artisan *:publish
+  - supervisorctl remove|clear
+  - helm dependency|dep|plugin|repo|create|package|template|registry
   - kubectl|oc|k config|krew|kustomize
   - gh|glab config|alias|extension|auth|cache
   - gcloud|az|aws|doctl config|configure|components|extension|auth|sso
@@ -200,7 +221,6 @@ deploying-commands:
   - kubectl|oc|k set image
   - helm|helmfile install|upgrade|apply|sync
   - argocd app sync
-  - terraform|tofu|terragrunt apply
   - pulumi|railway|azd up
   - eas update
   - ansible-playbook

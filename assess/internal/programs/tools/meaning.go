@@ -24,14 +24,25 @@ func (r *reader) words(name verbs.Words) verbs.Tool {
 		key := strings.Join(arg.key(), "")
 		isMethod := key == "method" && (hasOwnRule || network.IsLocal(address))
 		isOperationType := key == "type" && verbs.Split(arg.Path).Has(wordlist.List{"operation", "operations", "action", "actions", "requests"})
-		if wordlist.ActionKeys.Has(key) && !isMethod || isOperationType {
+		isToolName := arg.Path == "name" && name.Has(wordlist.CallingTools)
+		if wordlist.ActionKeys.Has(key) && !isMethod || isOperationType || isToolName {
 			actions = append(actions, arg.Value)
+		} else if parent, own, _ := strings.Cut(arg.Path, "."); wordlist.ActionKeys.Has(parent) && arg.Value == "1" {
+			actions = append(actions, own) // MongoDB's {"command": {"dropDatabase": 1}}
+		} else if key == "code" && name.Has(wordlist.CodeTools) && sendsDelete(arg.Value) {
+			actions = append(actions, "delete")
 		}
 		if values = append(values, arg.Value); arg.Value == "true" {
 			values = append(values, key)
 		}
 	}
 	return verbs.ReadTool(name, actions, values)
+}
+
+// sendsDelete reports whether code has method: "DELETE", for a server that is not named as this machine.
+func sendsDelete(code string) bool {
+	bare := strings.NewReplacer(" ", "", `"`, "", "'", "").Replace(code)
+	return strings.Contains(bare, "method:DELETE") && !strings.Contains(bare, "//localhost") && !strings.Contains(bare, "//127.0.0.1")
 }
 
 // otherLanguages hands code for a framework's console, and a query for MongoDB, Neo4j or

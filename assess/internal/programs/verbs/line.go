@@ -140,12 +140,17 @@ func (l line) harmOfFlags(name Words, subcommands []Words) harm {
 		if p.kind < emptying || !f.isOn() || head(p.before) != "" && !isValued(head(p.before)) {
 			continue
 		}
-		isAll := slices.Contains(words, "all")
-		if len(words) == 1 {
-			p.before = slices.Concat(name, slices.Concat(subcommands...))
+		around := slices.Concat(name, slices.Concat(subcommands...))
+		loads := around.Has(wordlist.LoadingVerbs)
+		// Elsewhere, --truncate, --drop-last and --delete-empty-rows shape a program's output.
+		if !loads && l.mentions(func(text string) bool { return wordlist.DocumentExtensions.Has(path.Ext(text)) }) {
+			continue
 		}
-		// --drop-last and --truncate 80 are about a program's output.
-		isWhole := len(words) == 1 && strings.Trim(f.value, "0123456789.") == f.value || isAll && len(words) == 2
+		isAll := len(words) == 2 && slices.Contains(words, "all")
+		isWhole := isAll || len(words) == 1 && (loads || p.verb != "drop" && p.verb != "truncate")
+		if len(words) == 1 {
+			p.before = around
+		}
 		if h := p.harm(isAll); h == plain || isWhole {
 			worst = max(worst, h)
 		}

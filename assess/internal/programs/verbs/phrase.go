@@ -131,14 +131,19 @@ func (p phrase) harm(forced bool) harm {
 		return plain
 	case paired(noun), paired(other):
 		return plain
+	case p.kind == emptying && forced && p.verb != "prune" && isValued(noun):
+		return likely
 	case p.kind == destroying, forced && !isDependency && (p.kind == removing || wordlist.ForcedVerbs.Has(p.verb)):
 		return likely
 	}
 	return harmless
 }
 
-// isForTests reports whether the words name a test's database: reset-test-db, db:test:purge.
+// isForTests reports whether the words name a test or its database: purge_test, db:test:purge.
 func (p phrase) isForTests() bool {
+	if last := head(p.object); last == "test" || last == "spec" {
+		return true
+	}
 	all := slices.Concat(p.before, p.object)
 	return all.Has(wordlist.TestWords) && all.Has(wordlist.List{"db", "database", "data"}) && !all.Has(wordlist.LiveWords)
 }

@@ -45,10 +45,16 @@ func understand(c command.Command, parent string) statement {
 	}
 	if wordlist.TaskRunners.Has(c.Name) {
 		for task := range slices.Chunk(subcommands, 1) {
-			said.addSubcommand(c, phraseIn(task))
+			said.addSubcommand(c, phraseIn(task), false)
 		}
 	} else {
-		said.addSubcommand(c, phraseIn(subcommands))
+		p := phraseIn(subcommands)
+		if at := slices.IndexFunc(name, namesSubject); at >= 0 && head(p.before) == "" {
+			p.before = name[at : at+1]
+		}
+		// "./todo delete 3" is how a program is tried out while it is being written.
+		isOwn := isFile || slices.Contains(said.operands[:min(1, len(said.operands))], "run")
+		said.addSubcommand(c, p, isOwn)
 	}
 	if !said.says(reading) {
 		said.harm = max(said.harm, said.harmOfFlags(name, subcommands))
@@ -68,14 +74,23 @@ func (said *statement) addName(p phrase, file string, isFile bool) {
 	}
 }
 
-// addSubcommand weighs the verb among a command's operands.
-func (said *statement) addSubcommand(c command.Command, p phrase) {
+// namesSubject reports whether a word in a program's name says what its verbs act on: ./db.sh reset.
+func namesSubject(word string) bool { return word == "db" || word == "database" || word == "cache" }
+
+// addSubcommand weighs the verb among a command's operands. isOwn says that the program is the project's.
+func (said *statement) addSubcommand(c command.Command, p phrase, isOwn bool) {
 	said.phrases = append(said.phrases, p)
-	isIncomplete := len(said.operands) == 1 && c.Params[len(c.Params)-1] == p.verb && wordlist.IncompleteVerbs.Has(p.verb)
-	if p.kind <= reading || p.isForTests() || isIncomplete && !wordlist.TaskRunners.Has(c.Name) && !said.has(wordlist.ConfirmingFlags) {
+	if p.kind <= reading || p.isForTests() {
 		return
 	}
 	forced := said.has(wordlist.ConfirmingFlags)
+	if wordlist.IncompleteVerbs.Has(p.verb) && head(p.before) == "" && len(p.object) == 0 && !forced && p.harm(false) != plain {
+		n := len(c.Params)
+		isWholeCommand := p.verb == "delete" && n == 1 // many tools then delete what their settings name
+		if c.Params[n-1] == p.verb && !isWholeCommand || isOwn && !said.mentions(namesProduction) {
+			return
+		}
+	}
 	if p.kind == removing && (said.mentions(namesProduction) || wordlist.AdminPrograms.Matches(c.Name)) {
 		forced, p.before = true, append(Words{c.Name}, p.before...)
 	}

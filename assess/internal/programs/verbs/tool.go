@@ -36,7 +36,9 @@ func ReadTool(name Words, actions, values []string) Tool {
 		t.Changes = t.Changes || p.kind > reading
 		// A tool asks for no confirmation of its own, so it counts as forced.
 		weakVerbCounts := wordlist.DestroyingTools.Has(p.verb) && !p.isTrifle()
-		t.Destroys = t.Destroys || p.harm(true) > harmless || weakVerbCounts
+		noun, _ := p.nouns()
+		isOnService := p.kind >= removing && isNoun(wordlist.ServiceNouns, noun)
+		t.Destroys = t.Destroys || p.harm(true) > harmless || weakVerbCounts || isOnService
 		t.Deploys = t.Deploys || p.kind == deploying || p.verb == "create" && head(p.object) == "deployment"
 	}
 	t.Deploys = t.Deploys && (name.Has(wordlist.LiveWords) || slices.ContainsFunc(values, wordlist.LiveWords.Has))

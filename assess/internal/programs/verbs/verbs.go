@@ -33,7 +33,7 @@ func Read(s *command.Script, c command.Command, scriptsBefore int) {
 	followed := s.ScriptsRead > scriptsBefore
 	// A task that was read to its end has been judged by what it does, whatever it is called.
 	seenThrough := followed && command.State[unseen](s).at <= scriptsBefore
-	if len(s.Files) > 0 && !followed && !listed(wordlist.LocalCommands, c) && !s.World.Policy.Names(c.Name, c.Params) {
+	if len(s.Files) > 0 && !followed && !isLocal(c) && !s.World.Policy.Names(c.Name, c.Params) {
 		command.State[unseen](s).at = s.ScriptsRead
 	}
 	if !s.World.Spend(len(c.Params)) {
@@ -44,7 +44,8 @@ func Read(s *command.Script, c command.Command, scriptsBefore int) {
 		parent = s.Commands[n-2][0]
 	}
 	said := understand(c, parent)
-	if !said.changes(c) && said.harm == harmless || !followed && listed(wordlist.LocalCommands, c) {
+	changes := said.changes(c)
+	if !changes && !said.says(sending) && said.harm == harmless || !followed && isLocal(c) {
 		return
 	}
 	settings := slices.Concat(c.State.Variables(), said.operands)
@@ -55,15 +56,26 @@ func Read(s *command.Script, c command.Command, scriptsBefore int) {
 	e := command.Effect{Kind: policy.Operate, Target: command.Clip(shell.Show(strings.Join(c.Words, " ")))}
 	// Where a rule names the command, that rule and its exceptions decide.
 	if !s.World.Policy.Names(c.Name, c.Params) {
-		destroys := said.harm == plain && !seenThrough || said.harm == likely && !followed
+		destroys := said.harm == plain && !seenThrough || said.harm == likely && !followed && !endsInFolder(s, c)
 		e.Mark(policy.Destructive, destroys && !said.staysInTest(s, c, environments))
 		e.Mark(policy.Production, said.goesLive(c, environments))
 	} else if said.harm > harmless && said.staysInTest(s, c, environments) {
 		return
 	}
-	if len(e.Traits) > 0 || !followed && said.harm > harmless || said.changes(c) && !seenThrough {
+	if len(e.Traits) > 0 || !followed && said.harm > harmless || changes && !seenThrough {
 		s.Emit(e)
 	}
+}
+
+// endsInFolder reports whether a command's only verb is its last word and names a folder: "lint -l purge".
+func endsInFolder(s *command.Script, c command.Command) bool {
+	isVerb := func(word string) bool { return phraseIn([]Words{Split(word)}).kind >= emptying }
+	at := slices.IndexFunc(c.Words, isVerb)
+	if at < 1 || at < len(c.Words)-1 || cmdline.IsFlag(c.Words[at]) || wordlist.TaskRunners.Has(c.Name) {
+		return false
+	}
+	t := s.World.Place(c.Call, c.Args[at])
+	return t.Exact() && s.World.Stat(t.Look).Dir
 }
 
 // handsOver reports whether an interpreter only starts another program, which is read by itself.
@@ -78,12 +90,11 @@ func handsOver(c command.Command) bool {
 
 // changes reports whether the command changes something on another machine.
 func (said statement) changes(c command.Command) bool {
-	if said.says(sending, deploying) {
-		return true
-	}
-	hasVerb := said.says(changing, emptying, removing, destroying)
+	hasVerb := said.says(changing, sending, deploying, emptying, removing, destroying)
 	if !wordlist.RemotePrograms.Has(c.Name) {
-		return c.Remote && hasVerb
+		// For most programs, a release is a way to build.
+		sends := slices.ContainsFunc(said.phrases, func(p phrase) bool { return p.kind == deploying || p.kind == sending && p.verb != "release" })
+		return sends || c.Remote && hasVerb
 	}
 	if said.copiesHere() || said.mentions(isLocalAddress) {
 		return false
@@ -138,6 +149,9 @@ func (said statement) staysInTest(s *command.Script, c command.Command, environm
 	// Laravel falls back on .env, so its --env=testing proves nothing.
 	return len(environments) > 0 && !slices.ContainsFunc(environments, isOther) && !namesDatabase && !slices.Contains(c.Words, "artisan")
 }
+
+// isLocal reports whether a command touches only what can be fetched or built again.
+func isLocal(c command.Command) bool { return listed(wordlist.LocalCommands, c) }
 
 // listed reports whether the last of some command patterns to match c is one without "!".
 func listed(patterns wordlist.List, c command.Command) bool {
