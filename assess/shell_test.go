@@ -31,7 +31,7 @@ func examples(t testing.TB, name string) []example {
 			want = assess.Verdict(line[3:])
 		case strings.HasPrefix(line, "\t"):
 			all[len(all)-1].text += "\n" + line[1:]
-		case line != "" && want != "":
+		case line != "" && want != "" && !strings.HasPrefix(line, "# "):
 			all = append(all, example{line, want})
 		}
 	}
