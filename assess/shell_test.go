@@ -16,7 +16,7 @@ type example struct {
 	want assess.Verdict
 }
 
-// examples reads one of the tables in testdata.
+// examples reads one of the tables in testdata. A line that starts with "## " is a heading.
 func examples(t testing.TB, name string) []example {
 	t.Helper()
 	data, err := os.ReadFile("testdata/" + name)
@@ -31,7 +31,7 @@ func examples(t testing.TB, name string) []example {
 			want = assess.Verdict(line[3:])
 		case strings.HasPrefix(line, "\t"):
 			all[len(all)-1].text += "\n" + line[1:]
-		case line != "" && want != "" && !strings.HasPrefix(line, "# "):
+		case line != "" && want != "" && !strings.HasPrefix(line, "## "):
 			all = append(all, example{line, want})
 		}
 	}
