@@ -153,7 +153,9 @@ func TestUndoAgainstTheTruth(t *testing.T) {
 				tr.undoWholly(first)
 				tr.wantTruth(start)
 				tr.undoWholly(tr.last)
-				tr.wantTruth(damaged)
+				if wrecked := strings.Contains(damaged[".git"], "fatal:"); !wrecked { // which is not done again
+					tr.wantTruth(damaged)
+				}
 			case 1: // two steps, together or one after the other
 				second := tr.damagingStep(damage, damaged)
 				if tr.IntN(2) == 0 {
