@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/interlock/interlock/internal/vault/catalog"
@@ -49,14 +50,26 @@ func (v *Vault) routine(deadline time.Time) pruning {
 func (w *Workspace) tidy() {
 	v := w.vault
 	p := v.routine(time.Now().Add(tidyFor))
-	if last, err := os.Stat(v.dir + "/" + prunedFile); err != nil && p.excess == 0 {
+	last, err := os.Stat(v.dir + "/" + prunedFile)
+	switch {
+	case err != nil && p.excess == 0:
 		v.notePruned() // a new vault has nothing old
-	} else if p.excess > 0 || time.Since(last.ModTime()).Abs() > pruneEvery {
+	case err != nil, time.Since(last.ModTime()).Abs() > pruneEvery, p.excess > 0 && p.excess > v.stubbornExcess():
 		_, _ = p.run(w) // the step is kept, whatever becomes of this
 	}
 }
 
-func (v *Vault) notePruned() { _ = os.WriteFile(v.dir+"/"+prunedFile, []byte("\n"), 0o600) }
+// notePruned notes the time, and by how much the vault is too large even now.
+func (v *Vault) notePruned() {
+	excess := v.routine(time.Time{}).excess
+	if excess > 0 {
+		excess += v.share(measureShare)
+	}
+	_ = os.WriteFile(v.dir+"/"+prunedFile, strconv.AppendInt(nil, excess, 10), 0o600)
+}
+
+// stubbornExcess is the excess below which pruning again would only cost each step time.
+func (v *Vault) stubbornExcess() int64 { return readNumber(v.dir + "/" + prunedFile) }
 
 // makeRoom drops what is worth less than the files that found no room.
 func (w *Workspace) makeRoom(d demand, deadline time.Time) (freed bool, err error) {

@@ -39,9 +39,14 @@ func (v *Vault) Size() int64 {
 }
 
 func besidesCatalog(dir string) int64 {
-	text, _ := os.ReadFile(dir + "/" + heldFile)
-	held, _ := strconv.ParseInt(string(text), 10, 64)
-	return max(held, 0) + fileSize(dir+"/"+damagedFile)
+	return readNumber(dir+"/"+heldFile) + fileSize(dir+"/"+damagedFile)
+}
+
+// readNumber returns the size that a small file holds, or 0.
+func readNumber(name string) int64 {
+	text, _ := os.ReadFile(name)
+	n, _ := strconv.ParseInt(string(text), 10, 64)
+	return max(n, 0)
 }
 
 func fileSize(name string) int64 {

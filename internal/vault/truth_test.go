@@ -56,6 +56,7 @@ var damages = []string{
 	`git branch -D spike; git tag -d v1; git stash clear; git reset -q; git reflog expire --expire=now --all; git gc -q --prune=now`,
 	`git worktree remove --force tree`, `git submodule -q deinit -f sub`, `cd nested && git commit -q --allow-empty -m e`, `git init -q "$D/fresh"`,
 	`rm -rf .git`, `rm -f .git/index`, `rm -rf .git/refs`, `rm -rf .git/objects/*`, `rm -rf nested/.git`, `git config user.name Other`,
+	`find . -type f ! -name '*.db*' -exec perl -pi -e 'tr/a-e/b-f/' {} +`,
 	`rm -rf ./*`, `cd ..; rm -rf project`,
 }
 

@@ -68,6 +68,10 @@ func TestUndoCostsNoOtherWork(t *testing.T) {
 			before: "git checkout -qb spike; echo s > s; git add s; git commit -qm s; git checkout -q main", step: "git branch -qD spike",
 			after: "git reflog expire --expire=now --all; git gc -q --prune=now", check: "git show spike:s; git fsck --connectivity-only",
 		},
+		"a repository that a project-wide edit has garbled comes back": {
+			before: "git gc -q; git commit -q --allow-empty -m loose", step: "find . -type f -exec perl -pi -e 'tr/a-e/b-f/' {} +",
+			check: "git fsck; git diff --quiet HEAD",
+		},
 		"nothing is written through a link": {
 			step: "rm src/app.js", after: "mkdir ../elsewhere; rm -r src; ln -s ../elsewhere src", check: "test ! -e ../elsewhere/app.js", left: "src/app.js",
 		},

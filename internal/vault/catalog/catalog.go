@@ -124,7 +124,9 @@ func (c *Catalog) Check() error {
 }
 
 // Rewrite commits and writes the file afresh, so that nothing deleted lingers in it.
-func (c *Catalog) Rewrite() error { return c.script("COMMIT; PRAGMA journal_size_limit=0; VACUUM; BEGIN") }
+func (c *Catalog) Rewrite() error {
+	return c.script("COMMIT; PRAGMA journal_size_limit=0; VACUUM; BEGIN")
+}
 
 func explain(err error) error {
 	e, ok := errors.AsType[*sqlite.Error](err)

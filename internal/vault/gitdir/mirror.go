@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"io/fs"
 	"os"
@@ -49,7 +50,7 @@ func objectFiles(dir string) []string {
 type Synced struct {
 	// Added says that the source had new files, and Copied that some could not be linked.
 	Added, Copied bool
-	// Gone counts the files that only the mirror still has.
+	// Gone counts the files that only the mirror still has, or has as they were.
 	Gone int
 }
 
@@ -70,7 +71,9 @@ func (m Mirror) Sync(folder string, spend func(bytes int64) error) (s Synced, er
 	var refused error
 	for _, name := range objectFiles(from) {
 		if held[name] {
-			s.Gone--
+			if intact(from+name, to+name) {
+				s.Gone--
+			}
 			continue
 		}
 		if pack, isIndex := strings.CutSuffix(name, ".idx"); isIndex && !held[pack+".pack"] {
@@ -107,21 +110,42 @@ func (m Mirror) Files() []string {
 	return files
 }
 
-// PutBack gives the source every object file that it lacks.
+// PutBack gives the source every object file that it lacks, or has garbled.
 func (m Mirror) PutBack() error {
 	for _, file := range m.Files() {
 		to := m.Source + "/" + file
-		if _, err := os.Lstat(to); err == nil {
+		if intact(to, m.Dir+"/"+file) {
 			continue
 		}
 		if err := os.MkdirAll(path.Dir(to), 0o755); err != nil {
 			return err
 		}
+		_ = os.Remove(to)
 		if _, err := linkOrCopy(to, m.Dir+"/"+file, func(int64) error { return nil }); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// intact reports whether a repository's object file is still the mirror's. Git never changes
+// one, but a project-wide sed -i puts a garbled file in its place.
+func intact(theirs, ours string) bool {
+	a, errA := os.Lstat(theirs)
+	b, errB := os.Lstat(ours)
+	if errA != nil || errB != nil || os.SameFile(a, b) {
+		return errA == nil
+	}
+	return a.Size() == b.Size() && checksum(theirs) == checksum(ours)
+}
+
+func checksum(name string) uint32 {
+	sum := crc32.NewIEEE()
+	if f, err := os.Open(name); err == nil {
+		_, _ = io.Copy(sum, f) // what cannot be read compares as different
+		_ = f.Close()
+	}
+	return sum.Sum32()
 }
 
 func linkOrCopy(to, from string, spend func(int64) error) (copied bool, err error) {

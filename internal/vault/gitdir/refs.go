@@ -106,7 +106,12 @@ func Commits(value string) []string {
 
 // Whole reports whether the repository has the objects, and all that they lead to.
 func (r Repository) Whole(ctx context.Context, ids []string) bool {
-	_, err := r.git(ctx, strings.Join(ids, "\n")+"\n", "rev-list", "--objects", "--quiet", "--stdin", "--not", "--all")
+	input, walk := strings.Join(ids, "\n")+"\n", []string{"rev-list", "--objects", "--quiet", "--stdin"}
+	// Stopping at what the refs reach is much quicker, but fails if one of them is broken.
+	if _, err := r.git(ctx, input, append(walk, "--not", "--all")...); err == nil {
+		return true
+	}
+	_, err := r.git(ctx, input, walk...)
 	return err == nil
 }
 
