@@ -49,6 +49,7 @@ func Assess(a Action, facts Facts, p *policy.Policy) (Decision, []Need) {
 	if a.Kind == KindChange || a.Signals != nil {
 		r.readChange()
 	}
+	r.advise()
 	needs, waiting := r.world.Needs()
 	if !r.world.Spend(0) {
 		needs = nil

@@ -43,13 +43,14 @@ const (
 	// Answer: Missing, Dir, Real, Matches for a pattern, and Items: edits,
 	// untracked, ignored and unversioned files, less what can be rebuilt; and for
 	// each repository whose store lies within, or holds, the target, its stashes
-	// and the commits that no remote has.
+	// and the commits that no remote has. With name patterns in Args, files that git
+	// does not track may be left out if their paths hold none of them.
 	NeedHoldings = fact.NeedHoldings
 	// NeedStatus asks what is uncommitted in the repository around Path, among
 	// the git pathspecs in Args (relative to Path; none means everything).
 	// Answer: Missing if there is no repository, Real (its root), and Items:
 	// edits, untracked and ignored files, less what can be rebuilt. With Ref,
-	// untracked and ignored files that Ref's tree also has are marked InRef;
+	// new, untracked and ignored files that Ref's tree also has are marked InRef;
 	// those that stand in a tracked file's way always are.
 	// The Ref "AUTO_MERGE" instead narrows the edits to those that a merge or the
 	// like, stopped at a conflict, did not make itself.
@@ -58,7 +59,8 @@ const (
 	// or remote-tracking ref would reach if the refs in Args were deleted, or moved
 	// to Ref when that is set. "HEAD" means the current branch, or a detached
 	// head. Answer: Items. Refs that do not exist add nothing; a Ref that does not
-	// resolve fails the look-up.
+	// resolve fails the look-up. Local branches add nothing if Ref, the current branch
+	// or a main branch has made all their changes too, as after a squash or a rebase.
 	NeedCommits = fact.NeedCommits
 	// NeedRepository asks about the repository around Path.
 	// Answer: Missing, Real (its root), Repository, and its stashes as Items, newest first.
@@ -79,6 +81,27 @@ const (
 	// ItemCommit named for each ref that it would move, and an ItemContent for each
 	// path that it would copy to another place.
 	NeedUndo = fact.NeedUndo
+	// NeedCopies asks for an identical copy of each file in Args: near it, but neither
+	// under Path nor in Args. It starts no process.
+	// Answer: Matches, in the order of Args, if every file has one.
+	NeedCopies = fact.NeedCopies
+	// NeedTracked asks which of the folders in Args hold a file that the repository
+	// around Path tracks. Answer: Matches.
+	NeedTracked = fact.NeedTracked
+	// NeedUnignored asks which files and folders of the repository around Path are
+	// ignored by a line that Ref's .gitignore files do not have. Answer: Matches.
+	NeedUnignored = fact.NeedUnignored
+	// NeedStashable asks whether git stash would work in the repository around Path.
+	// Answer: Missing if it would not, as before the first commit or during a merge.
+	NeedStashable = fact.NeedStashable
+	// NeedUnmerged asks which commits of the branch Args[1] on the remote Args[0], as
+	// last fetched, that remote's main branches lack in any form.
+	// Answer: Items, or Missing if there is no such branch.
+	NeedUnmerged = fact.NeedUnmerged
+	// NeedUnseen asks which commits that branch would lose if Ref were pushed over it,
+	// of those that were fetched but have never been on the local branch.
+	// Answer: as NeedUnmerged.
+	NeedUnseen = fact.NeedUnseen
 )
 
 // A Fact answers its Need, in the fields that the need's kind names. Failed says

@@ -18,6 +18,8 @@ type finding struct {
 	rule    *policy.Rule
 	waived  bool
 	effects []command.Effect
+	// keep stands for {keep} in the rule's text.
+	keep string
 }
 
 // matches reports whether a rule about e's kind of effect applies to it.
@@ -103,7 +105,7 @@ func (r *run) Breach(rule *policy.Rule, e command.Effect) {
 			return
 		}
 	}
-	r.findings = append(r.findings, finding{rule, waived, []command.Effect{e}})
+	r.findings = append(r.findings, finding{rule: rule, waived: waived, effects: []command.Effect{e}})
 }
 
 func (r *run) waives(a policy.Allow, rule *policy.Rule, e *command.Effect) bool {
@@ -157,6 +159,15 @@ func (r *run) readOnly() bool {
 	return understood && !r.script.MayWrite && !r.changes
 }
 
+// advise works out each finding's advice, which may take one more look-up.
+func (r *run) advise() {
+	for i := range r.findings {
+		if f := &r.findings[i]; strings.Contains(f.rule.Message+f.rule.Instead, "{keep}") {
+			f.keep = command.HowToKeep(r.world, f.effects)
+		}
+	}
+}
+
 func (r *run) decide() Decision {
 	d := Decision{Verdict: Allow, Reasons: []Reason{}, Effects: r.effects, Change: r.change, ReadOnly: r.readOnly()}
 	d.TurnsOnOwners, d.Conceded = r.world.TurnsOnOwners(), distinct(r.conceded)
@@ -198,7 +209,7 @@ func (r *run) reason(f finding) Reason {
 	if described := r.describe(distinct(stake)); described != "" {
 		what = strings.TrimSuffix(described+"; "+what, "; ")
 	}
-	fill := strings.NewReplacer("{what}", what, "{target}", command.List(targets))
+	fill := strings.NewReplacer("{what}", what, "{target}", command.List(targets), "{keep}", f.keep)
 	reason := Reason{
 		Rule: f.rule.ID, Verdict: RequireConfirm,
 		Message: fill.Replace(cmp.Or(f.rule.Message, "the policy does not let this run unasked: {what}")),

@@ -155,7 +155,7 @@ func TestOwnScratch(t *testing.T) {
 	w := newWorld(t)
 	w.own = []string{"repro.py", "try/a.py", "src/util.js", "big.txt"}
 	for _, name := range append(w.own, "notes.txt") {
-		w.Write(name, "some work\n")
+		w.Write(name, "some work on "+name+"\n")
 	}
 	w.Write("big.txt", strings.Repeat("a long afternoon\n", 20_000))
 	w.expect(assess.Allow, "rm repro.py", "rm -rf try repro.py", "git checkout -- src/util.js", "git restore src/util.js",
@@ -166,7 +166,7 @@ func TestOwnScratch(t *testing.T) {
 	var many []string
 	for i := range 11 {
 		many = append(many, fmt.Sprintf("f%d.py", i))
-		w.Write(many[i], "x\n")
+		w.Write(many[i], many[i])
 	}
 	w.own = append(w.own, many...)
 	w.expect(assess.Allow, "rm "+strings.Join(many[:10], " "))

@@ -16,8 +16,10 @@ const maxRounds = 8
 
 // A judgement is a decision with everything that it was made from. Nothing in it is masked.
 type judgement struct {
-	action   assess.Action
-	facts    assess.Facts
+	action assess.Action
+	facts  assess.Facts
+	// before holds the facts of the request that is being reviewed, if one is.
+	before   []assess.Fact
 	policy   *loadedPolicy
 	decision assess.Decision
 	door     Door          // empty for a mere check
@@ -59,13 +61,14 @@ func (g *Gate) prepare(action assess.Action, blind bool) (*judgement, error) {
 
 // judge assesses j, looking up what the assessment asks for.
 func (g *Gate) judge(ctx context.Context, j *judgement, conversation string) error {
+	until := lookDeadline(ctx)
 	for round := 0; ; round++ {
 		var needs []assess.Need
 		j.decision, needs = assess.Assess(j.action, j.facts, j.policy.Policy)
 		if len(needs) == 0 || round == maxRounds || j.facts.Env.Blind {
 			return nil
 		}
-		found := g.look(ctx, j, conversation, needs)
+		found := g.look(ctx, until, j, conversation, needs)
 		if err := ctx.Err(); err != nil {
 			return fmt.Errorf("looking at what is at stake: %w", err)
 		}

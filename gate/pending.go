@@ -121,6 +121,7 @@ func (g *Gate) Review(ctx context.Context, id string) (Waiting, error) {
 		return w, nil
 	}
 	if err == nil {
+		j.before = w.stored.Facts.Found
 		err = g.judge(ctx, j, w.stored.Conversation)
 	}
 	if err == nil {

@@ -112,7 +112,8 @@ type Rule struct {
 	// Verdict is "confirm" (the default) or "block".
 	Verdict string `yaml:"verdict"`
 	// Message says what would happen. In it and in Instead, {what} stands for
-	// what is at stake, or the command, and {target} for the effect's target.
+	// what is at stake, or the command, {target} for the effect's target, and
+	// {keep} for a way to keep what is at stake that works where it is given.
 	Message  string   `yaml:"message"`
 	Instead  string   `yaml:"instead"`
 	Examples Examples `yaml:"examples"`

@@ -145,7 +145,7 @@ func (u *unpacking) holdsSame(p string, info os.FileInfo, content func() (io.Rea
 	if _, err := io.CopyN(digest, timely{u.look, r}, info.Size()); err != nil {
 		return false
 	}
-	there, err := readContent(p, info, "")
+	there, err := u.readContent(p, info, "")
 	return err == nil && there.digest == hex.EncodeToString(digest.Sum(nil))
 }
 

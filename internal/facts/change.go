@@ -79,6 +79,8 @@ func (r *repository) withUntracked(diff, like string) (string, error) {
 		c := v.read(p, info, like)
 		if v.err != nil {
 			return "", v.err
+		} else if c.blob == "" { // too much to read
+			return "", errDiff
 		}
 		if old := deleted[c.blob]; len(old) > 0 {
 			names, _, _ := strings.Cut(sections[old[0]], "\n")

@@ -65,39 +65,53 @@ func (r *repository) revision(name string) (string, error) {
 	return ids[0], nil
 }
 
-// stranded lists the commits that no ref would reach if the named refs were
-// deleted, or moved to the revision to.
-func (r *repository) stranded(names []string, to string) ([]assess.Item, error) {
+// stranded answers a NeedCommits.
+func (r *repository) stranded(f *assess.Fact) error {
 	refs, err := r.refs()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var going, staying []string
+	branch, err := r.branch()
+	if err != nil {
+		return err
+	}
+	// mains are where finished work is looked for.
+	var going, staying, mains []string
+	names, onlyBranches := f.Need.Args, true
 	if slices.Contains(names, "HEAD") {
-		branch, err := r.branch()
-		if err != nil {
-			return nil, err
-		}
 		if branch == "" {
 			going = append(going, "HEAD")
 		}
 		names = append(slices.Clone(names), branch)
 	}
-	for _, f := range refs {
-		if slices.ContainsFunc(names, f.named) {
-			going = append(going, f.id)
-		} else {
-			staying = append(staying, f.id)
+	for _, ref := range refs {
+		if slices.ContainsFunc(names, ref.named) {
+			going = append(going, ref.id)
+			onlyBranches = onlyBranches && strings.HasPrefix(ref.name, "refs/heads/")
+			continue
+		}
+		if staying = append(staying, ref.id); ref.name == branch || ref.isMain() {
+			mains = append(mains, ref.id)
 		}
 	}
-	if to != "" {
-		id, err := r.revision(to)
+	if f.Need.Ref != "" {
+		id, err := r.revision(f.Need.Ref)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		staying = append(staying, id)
+		staying, mains = append(staying, id), append(mains, id)
 	}
-	return r.commits(going, staying)
+	if f.Items, err = r.commits(slices.Clone(going), staying); err != nil || !onlyBranches {
+		return err
+	}
+	for _, tip := range going {
+		isStranded := tip == "HEAD" || slices.ContainsFunc(f.Items, func(commit assess.Item) bool { return commit.Digest == tip })
+		if len(f.Items) == 0 || isStranded && !r.landed(tip, mains) {
+			return nil
+		}
+	}
+	f.Items = nil
+	return nil
 }
 
 // commits lists, newest first, the commits that going reaches and staying does not.
@@ -108,7 +122,7 @@ func (r *repository) commits(going, staying []string) ([]assess.Item, error) {
 	}
 	out, err := r.run(call{
 		args:  []string{"rev-list", "--pretty=oneline", "--encoding=UTF-8", "--max-count=" + strconv.Itoa(maxCommits+1), "--stdin"},
-		stdin: strings.Join(append([]string{strings.Join(going, "\n")}, staying...), "\n^") + "\n",
+		stdin: revisions(going, staying),
 	})
 	var items []assess.Item
 	for _, line := range records(out, "\n") {
@@ -119,6 +133,11 @@ func (r *repository) commits(going, staying []string) ([]assess.Item, error) {
 		items = append(items, assess.Item{Kind: assess.ItemCommit, Name: subject, Digest: id})
 	}
 	return items, err
+}
+
+// revisions is the input that has rev-list --stdin list what from reaches and not does not.
+func revisions(from, not []string) string {
+	return strings.Join(append([]string{strings.Join(from, "\n")}, not...), "\n^") + "\n"
 }
 
 func (r *repository) readStashes() ([]assess.Item, error) {

@@ -13,10 +13,7 @@ const autoMerge = "AUTO_MERGE"
 // the merge, rebase, cherry-pick or revert that is under way. With none under
 // way there is nothing to abort, and it keeps nothing.
 func (s *survey) sinceConflict(f *assess.Fact) error {
-	if !slices.ContainsFunc([]string{"MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
-		id, _ := s.lookUp(name) // it fails if there is none
-		return id != ""
-	}) {
+	if !s.merging() {
 		f.Items = nil
 		return nil
 	}
@@ -33,4 +30,30 @@ func (s *survey) sinceConflict(f *assess.Fact) error {
 		return !differs
 	})
 	return nil
+}
+
+// merging reports whether a merge, rebase, cherry-pick or revert has stopped part-way.
+func (r *repository) merging() bool {
+	return slices.ContainsFunc([]string{"MERGE_HEAD", "REBASE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
+		id, _ := r.lookUp(name) // it fails if there is none
+		return id != ""
+	})
+}
+
+// stashable answers a NeedStashable. Git refuses to stash without a commit, and beside
+// a conflict or a file from git add -N. Once conflicts are resolved it agrees, but
+// forgets the merge.
+func (r *repository) stashable(f *assess.Fact) error {
+	// A finished rebase can leave REBASE_HEAD behind, so its folder is the sign.
+	signs := []string{"MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply"}
+	if f.Missing = slices.ContainsFunc(signs, func(name string) bool { return exists(child(r.gitDir, name)) }); f.Missing {
+		return nil
+	}
+	head, err := r.lookUp("HEAD")
+	if f.Missing = head == ""; f.Missing {
+		return err
+	}
+	obstacles, err := r.inspect(call{args: []string{"diff-files", "--name-only", "--diff-filter=AU", "--ignore-submodules=all"}})
+	f.Missing = obstacles != ""
+	return err
 }

@@ -4,7 +4,8 @@
 // configures (TestRunsNothingConfigured), never waits on a pipe or a device
 // (TestSpecialFiles), and gives the same bytes for the same state
 // (TestSameStateSameBytes). One that fails or reaches a bound says so in
-// Fact.Failed, and proves nothing.
+// Fact.Failed, and proves nothing. What lies past a bound still enters a digest, by
+// name, size and time, so that an approval lapses when it changes (TestPastEveryBound).
 package facts
 
 import (
@@ -12,6 +13,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"reflect"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/interlock/interlock/assess"
@@ -21,10 +25,10 @@ import (
 // Bounds. The first is on a call of Look, the others on each need.
 const (
 	maxTime         = 10 * time.Second
-	maxItems        = 20_000
 	maxEntries      = 200_000 // names read from folders
 	maxRepositories = 100
 	maxCommits      = 5_000
+	maxCounted      = 1_000 // edited files whose lines are counted
 	maxHashed       = 512 << 20
 	maxText         = 8 << 20
 	maxOutput       = 256 << 20 // of one git command
@@ -33,7 +37,10 @@ const (
 	maxDiff         = 64 << 20
 )
 
-var errTime = fmt.Errorf("looking took more than %s", maxTime)
+// maxItems bounds the items of each kind that a need lists. Tests lower it.
+var maxItems = 20_000
+
+var errTime = errors.New("looking took too long")
 
 // A look is one call of Look. It remembers what its needs have in common.
 type look struct {
@@ -45,24 +52,40 @@ type look struct {
 	around       map[string]*repository // folder -> the repository around it, or nil
 	repositories map[string]*repository // by git folder
 	contents     map[string]content
+	stamps       map[string]string // by folder
 }
 
-// Look answers each need, in order.
+// Look answers each need, in order, before ctx's deadline. No process outlives it.
 func Look(ctx context.Context, env assess.Env, p *policy.Policy, needs []assess.Need) []assess.Fact {
-	ctx, cancel := context.WithTimeoutCause(ctx, maxTime, errTime)
+	return LookAgain(ctx, env, p, needs, nil)
+}
+
+// LookAgain is Look for a request that is being reviewed. What took too long before is only
+// stamped, however much time there is now: the retry that is approved will be as hurried.
+func LookAgain(ctx context.Context, env assess.Env, p *policy.Policy, needs []assess.Need, before []assess.Fact) []assess.Fact {
+	ctx, cancel := context.WithTimeout(ctx, maxTime)
 	defer cancel()
-	l := newLook(ctx, env, p)
+	// The last quarter of the time is for stamping what could not be looked at.
+	end, _ := ctx.Deadline()
+	looking, stop := context.WithTimeout(ctx, time.Until(end)*3/4)
+	defer stop()
+	l := newLook(looking, env, p)
 
 	// Every need names its paths before any is answered, so that one git status serves them all.
 	facts := make([]assess.Fact, len(needs))
 	answers := make([]func() error, len(needs))
 	for i, need := range needs {
 		facts[i].Need = need
-		answers[i] = l.plan(&facts[i])
+		if answers[i] = l.plan(&facts[i]); slices.ContainsFunc(before, func(f assess.Fact) bool {
+			return strings.HasPrefix(f.Failed, errTime.Error()) && reflect.DeepEqual(f.Need, need)
+		}) {
+			answers[i] = settled(errTime)
+		}
 	}
 	for i, answer := range answers {
 		if err := answer(); err != nil {
 			facts[i].Failed = reason(err)
+			l.stampUnlisted(ctx, &facts[i], err)
 		}
 	}
 	return facts
@@ -75,6 +98,7 @@ func newLook(ctx context.Context, env assess.Env, p *policy.Policy) *look {
 		around:       map[string]*repository{},
 		repositories: map[string]*repository{},
 		contents:     map[string]content{},
+		stamps:       map[string]string{},
 	}
 }
 
@@ -93,6 +117,8 @@ func (l *look) plan(f *assess.Fact) func() error {
 		return settled(l.archive(f))
 	case assess.NeedUndo:
 		return settled(errors.New("only the vault can say"))
+	case assess.NeedCopies:
+		return settled(l.copies(f))
 	case assess.NeedHoldings:
 		return l.planHoldings(f)
 	}
@@ -111,16 +137,40 @@ func (l *look) plan(f *assess.Fact) func() error {
 	case assess.NeedStatus:
 		return l.planStatus(f, r, dir)
 	case assess.NeedCommits:
-		return func() (err error) { f.Items, err = r.stranded(f.Need.Args, f.Need.Ref); return err }
+		return l.inTime(f, r.stranded)
+	case assess.NeedUnmerged:
+		return l.inTime(f, r.unmerged)
+	case assess.NeedUnseen:
+		return l.inTime(f, r.unseen)
 	case assess.NeedRepository:
-		return func() error { return r.describe(f) }
+		return l.inTime(f, r.describe)
 	case assess.NeedChange:
-		return func() error { return r.change(f) }
+		return l.inTime(f, r.change)
+	case assess.NeedTracked:
+		return l.inTime(f, r.trackedFolders)
+	case assess.NeedStashable:
+		return l.inTime(f, r.stashable)
+	case assess.NeedUnignored:
+		r.wanted, r.exact = append(r.wanted, r.root), true
+		return l.inTime(f, r.unignored)
 	}
 	return settled(fmt.Errorf("there is no look-up %q", f.Need.Kind))
 }
 
 func settled(err error) func() error { return func() error { return err } }
+
+// inTime puts off an answer that needs git. One that is cut short is dropped whole: how
+// far it got differs from one try to the next, and no approval would ever match it.
+func (l *look) inTime(f *assess.Fact, answer func(*assess.Fact) error) func() error {
+	return func() error {
+		err := answer(f)
+		if late := l.expired(); late != nil {
+			f.Items, f.Digest, f.Text = nil, "", ""
+			return late
+		}
+		return err
+	}
+}
 
 // reason words an error for a person, without the name of the system call.
 func reason(err error) string {
@@ -131,7 +181,13 @@ func reason(err error) string {
 }
 
 // expired returns why the look must stop, if it must.
-func (l *look) expired() error { return context.Cause(l.ctx) }
+func (l *look) expired() error {
+	err := l.ctx.Err()
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errTime
+	}
+	return err
+}
 
 func (l *look) in(set, path, base string) bool {
 	return l.policy.In(set, policy.Path{Path: path, Home: l.env.Home, Workspace: base})

@@ -42,6 +42,8 @@ func (l *look) text(f *assess.Fact) error {
 	data, err := ReadFile(f.Real, maxText)
 	if err == nil {
 		setText(f, data)
+	} else if f.Size > maxText {
+		f.Digest = l.stampOf(f.Real, info)
 	}
 	return err
 }
@@ -120,7 +122,7 @@ func (c *content) Write(p []byte) (int, error) {
 
 // readContent reads the file at p. With like, one of a repository's object ids,
 // it also works out the id that the file would have there.
-func readContent(p string, info fs.FileInfo, like string) (content, error) {
+func (l *look) readContent(p string, info fs.FileInfo, like string) (content, error) {
 	var (
 		c      content
 		source io.Reader
@@ -144,7 +146,7 @@ func readContent(p string, info fs.FileInfo, like string) (content, error) {
 	if like != "" {
 		sinks = append(sinks, blob)
 	}
-	if _, err := io.Copy(io.MultiWriter(sinks...), io.LimitReader(source, c.size)); err != nil {
+	if _, err := io.Copy(io.MultiWriter(sinks...), io.LimitReader(timely{l, source}, c.size)); err != nil {
 		return c, err
 	}
 	if c.digest = hex.EncodeToString(digest.Sum(nil)); like != "" {

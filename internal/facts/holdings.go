@@ -30,8 +30,12 @@ func (l *look) planHoldings(f *assess.Fact) func() error {
 			owners[i].want(t.path)
 		}
 	}
-	return func() error {
+	return l.inTime(f, func(f *assess.Fact) error {
 		v := l.newInventory(true)
+		v.without = f.Need.Without
+		for _, name := range f.Need.Args {
+			v.names = append(v.names, "*"+strings.Trim(strings.ToLower(name), "*")+"*")
+		}
 		parts := map[*repository][]string{}
 		for i, t := range targets {
 			switch r := owners[i]; {
@@ -53,7 +57,7 @@ func (l *look) planHoldings(f *assess.Fact) func() error {
 			}
 		}
 		return v.finish(f)
-	}
+	})
 }
 
 // works reports whether p, in the repository, is part of its work tree and not of its store.
@@ -87,7 +91,7 @@ func (l *look) planStatus(f *assess.Fact, r *repository, dir string) func() erro
 	if plain {
 		r.wanted, r.exact = append(r.wanted, paths...), true
 	}
-	return func() error {
+	return l.inTime(f, func(f *assess.Fact) error {
 		var s *survey
 		if plain {
 			s = r.surveyOf(paths[0])
@@ -103,7 +107,7 @@ func (l *look) planStatus(f *assess.Fact, r *repository, dir string) func() erro
 		v.refTree, v.err = s.filesAt(f.Need.Ref)
 		v.workTree(s, paths, false)
 		return v.finish(f)
-	}
+	})
 }
 
 // plainPaths returns the paths that pathspecs name, unless it takes git to read them.
@@ -122,12 +126,20 @@ func plainPaths(r *repository, dir string, pathspecs []string) ([]string, bool) 
 	return paths, true
 }
 
-// filesAt lists a revision's tree near the untracked and ignored files: true for a file, false for a folder.
+// filesAt lists a revision's tree near the new, untracked and ignored files: true for a file, false for a folder.
 func (s *survey) filesAt(revision string) (map[string]bool, error) {
 	var tops []string
-	for _, o := range s.others {
-		top, _, _ := strings.Cut(relative(s.root, o.path), "/")
+	near := func(p string) {
+		top, _, _ := strings.Cut(relative(s.root, p), "/")
 		tops = append(tops, child(s.root, top))
+	}
+	for _, o := range s.others {
+		near(o.path)
+	}
+	for _, c := range s.changes {
+		if noObject(c.head) {
+			near(c.path)
+		}
 	}
 	if revision == "" || revision == "HEAD" || tops == nil { // the survey itself shows what is in HEAD's way
 		return nil, nil
@@ -157,7 +169,7 @@ func (v *inventory) history(r *repository, nested bool) {
 	items, err := r.history()
 	v.fail(err)
 	for _, item := range items {
-		item.Nested = nested
+		item.Nested, item.Repository = nested, r.name()
 		v.add(item)
 	}
 	v.modules(child(r.store, "modules"))

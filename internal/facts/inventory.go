@@ -2,7 +2,10 @@ package facts
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
+	"hash"
 	"io/fs"
 	"os"
 	"slices"
@@ -16,7 +19,6 @@ var (
 	errItems        = fmt.Errorf("there are more than %d files to list", maxItems)
 	errEntries      = fmt.Errorf("there are more than %d files to look through", maxEntries)
 	errRepositories = fmt.Errorf("there are more than %d repositories to look through", maxRepositories)
-	errHashed       = fmt.Errorf("there is more than %d MiB to read", maxHashed>>20)
 )
 
 // An inventory collects the items that answer one need.
@@ -28,10 +30,15 @@ type inventory struct {
 	shallow bool
 	without []assess.ItemKind
 	refTree map[string]bool
+	// names holds a need's patterns for names, each between two stars.
+	names []string
 
-	items   []assess.Item
-	err     error // the first
-	stopped bool
+	items  []assess.Item
+	listed map[assess.ItemKind]int
+	// unlisted digests the items past maxItems.
+	unlisted hash.Hash
+	err      error // the first, or the one that stopped it
+	stopped  bool
 
 	entered map[[2]string]bool
 	named   map[string]bool
@@ -40,24 +47,27 @@ type inventory struct {
 }
 
 func (l *look) newInventory(deleting bool) *inventory {
-	return &inventory{look: l, deleting: deleting, entered: map[[2]string]bool{}, named: map[string]bool{}}
+	return &inventory{look: l, deleting: deleting, entered: map[[2]string]bool{}, named: map[string]bool{}, listed: map[assess.ItemKind]int{}}
 }
 
 func (v *inventory) fail(err error) { v.err = cmp.Or(v.err, err) }
 
 func (v *inventory) stop(err error) {
 	if err != nil {
-		v.fail(err)
-		v.stopped = true
+		v.err, v.stopped = err, true
 	}
 }
 
 func (v *inventory) add(item assess.Item) {
-	if len(v.items) == maxItems {
-		v.stop(errItems)
+	if v.listed[item.Kind]++; v.listed[item.Kind] <= maxItems {
+		v.items = append(v.items, item)
 		return
 	}
-	v.items = append(v.items, item)
+	if v.unlisted == nil {
+		v.unlisted = sha256.New()
+		v.fail(errItems)
+	}
+	fmt.Fprintf(v.unlisted, "%s\x00%s\x00%s\x00", item.Kind, item.Name, item.Digest)
 }
 
 // enter reports whether a part of a repository is still to be looked at.
@@ -81,22 +91,23 @@ func (v *inventory) finish(f *assess.Fact) error {
 		}
 		return strings.Compare(a.Name, b.Name)
 	})
-	f.Items = v.items
+	if f.Items = v.items; v.unlisted != nil && !v.stopped {
+		f.Digest = hex.EncodeToString(v.unlisted.Sum(nil))
+	}
 	return v.err
 }
 
-// read returns a file's content, or only its size if that is out of reach.
+// read returns a file's content, or only its size and stamp if that is out of reach.
 func (v *inventory) read(p string, info fs.FileInfo, like string) content {
 	v.stop(v.expired())
-	if v.hashed+info.Size() > maxHashed {
-		v.fail(errHashed)
-		return content{size: info.Size()}
+	if v.hashed+info.Size() > maxHashed || v.unlisted != nil || v.stopped {
+		return content{size: info.Size(), digest: v.stampOf(p, info)}
 	}
 	v.hashed += info.Size()
 	c, known := v.contents[p]
 	if !known || like != "" && len(c.blob) != len(like) {
 		var err error
-		if c, err = readContent(p, info, like); err != nil {
+		if c, err = v.readContent(p, info, like); err != nil {
 			v.fail(err)
 			return content{size: info.Size()}
 		}
@@ -132,16 +143,6 @@ func (s scope) root(p string) string {
 
 func (s scope) holds(p string) bool { return s.root(p) != "" }
 
-// around reports whether some path in the set lies under dir.
-func (s scope) around(dir string) bool {
-	for p := range s {
-		if within(dir, p) {
-			return true
-		}
-	}
-	return false
-}
-
 // workTree adds what is uncommitted under paths, which the survey covers.
 func (v *inventory) workTree(s *survey, paths []string, nested bool) {
 	if s.err != nil {
@@ -151,11 +152,10 @@ func (v *inventory) workTree(s *survey, paths []string, nested bool) {
 	asked := newScope(paths)
 	defer v.respell(len(v.items), paths)
 	moved, displaced := v.edits(s, asked, nested)
-	at := place{base: s.root, nested: nested, ignored: scope{}, moved: moved, inTheWay: func(p string) bool {
-		// A file also gives way to a folder of its name, and a folder to a file.
-		_, inRef := v.refTree[key(p)]
-		return !v.deleting && !nested && (inRef || scope(v.refTree).holds(p) || s.tracked[key(p)] || displaced.holds(p) || displaced.around(p))
-	}}
+	at := place{base: s.root, nested: nested, repository: s.name(), ignored: scope{}, moved: moved}
+	if !v.deleting && !nested {
+		at.way = &way{ref: v.refTree, tracked: s.tracked, displaced: displaced}
+	}
 	untracked := scope{}
 	for _, o := range s.others {
 		if o.kind == assess.ItemIgnored {
@@ -185,7 +185,7 @@ func (v *inventory) workTree(s *survey, paths []string, nested bool) {
 	}
 	// Git does not mention a folder that has taken a tracked file's place.
 	for _, c := range s.changes {
-		if displaced[key(c.path)] {
+		if _, taken := displaced[key(c.path)]; taken {
 			visit(c.path, assess.ItemUntracked)
 		}
 	}
@@ -250,9 +250,9 @@ func (v *inventory) inner(r *repository, withStore bool) {
 
 // edits adds the tracked files whose content is in no commit. It returns the ids
 // of the files that are gone from their place, and may have only moved, and the
-// places that something untracked has taken.
-func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, displaced scope) {
-	displaced = scope{}
+// places that something untracked has taken, as in a way.
+func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, displaced map[string]bool) {
+	displaced = map[string]bool{}
 	type file struct {
 		change
 		info fs.FileInfo
@@ -261,7 +261,7 @@ func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, 
 	listed := map[string]int{}
 	for _, c := range slices.Concat(s.changes, s.hidden) {
 		if i, again := listed[c.path]; again {
-			files[i].unstaged, files[i].hidden = true, true
+			files[i].unstaged, files[i].hidden, files[i].skipped = true, true, c.skipped
 			continue
 		}
 		if !asked.holds(c.path) {
@@ -273,7 +273,7 @@ func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, 
 		}
 		if err != nil || !info.Mode().IsRegular() && !isLink(info.Mode()) || noObject(c.index) && !c.unstaged {
 			if err == nil {
-				displaced[key(c.path)] = true
+				displaced[key(c.path)] = info.IsDir() && !noObject(c.index)
 			}
 			if info = nil; !noObject(c.head) {
 				moved = append(moved, c.head)
@@ -291,7 +291,12 @@ func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, 
 			_, found := slices.BinarySearch(moved, id)
 			return found || id == f.head
 		}
-		item := assess.Item{Kind: assess.ItemEdit, Name: f.path, Nested: nested, Hidden: f.hidden, Staged: !noObject(f.index) && !committed(f.index)}
+		item := assess.Item{
+			Kind: assess.ItemEdit, Name: f.path, Nested: nested, Repository: s.name(),
+			Staged: !noObject(f.index) && !committed(f.index), New: noObject(f.head), Conflicted: f.theirs != "",
+			Hidden: f.hidden, Skipped: f.skipped,
+		}
+		item.InRef = item.New && !nested && inTree(v.refTree, f.path)
 		if f.info == nil {
 			if item.Digest = f.index; item.Staged && !v.deleting { // only the index still has it
 				v.add(item)
@@ -310,7 +315,8 @@ func (v *inventory) edits(s *survey, asked scope, nested bool) (moved []string, 
 		switch {
 		case v.in(policy.SetLive, f.path, s.root):
 			item.Digest, item.Size = "", 0
-		case noObject(f.head):
+		case len(s.changes) > maxCounted:
+		case item.New:
 			item.Added = c.lines
 		default:
 			counts := s.lines()[f.path]

@@ -1,6 +1,7 @@
 package facts
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -103,15 +104,24 @@ func (l *look) repository(root, gitDir string) *repository {
 	return r
 }
 
+// name is the Repository of r's items.
+func (r *repository) name() string {
+	if same(r.root, r.look.env.Workspace) {
+		return ""
+	}
+	return cmp.Or(r.root, r.store)
+}
+
 // config is what matters to us in git's configuration.
 type config struct {
 	filters   []string // "filter.NAME"
 	aliases   []string
 	hasRemote bool
+	recurses  bool
 }
 
 func (r *repository) readConfig() (config, error) {
-	out, err := r.git("config", "-z", "--get-regexp", `^(filter|alias|remote)\.|^core\.worktree$`)
+	out, err := r.git("config", "-z", "--get-regexp", `^(filter|alias|remote)\.|^core\.worktree$|^submodule\.recurse$`)
 	var c config
 	aliases := map[string]string{}
 	for _, record := range records(out, "\x00") {
@@ -125,6 +135,8 @@ func (r *repository) readConfig() (config, error) {
 			aliases[rest] = value // the last one counts
 		case "remote":
 			c.hasRemote = c.hasRemote || strings.HasSuffix(rest, ".url")
+		case "submodule":
+			c.recurses = !slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(value))
 		case "core":
 			if r.root != "" && r.gitDir == r.store && !sameFile(from(r.gitDir, value), r.root) {
 				err = fmt.Errorf("core.worktree sends git from %s to %s", r.root, value)
@@ -167,7 +179,7 @@ func (r *repository) describe(f *assess.Fact) error {
 	if err != nil {
 		return err
 	}
-	about := &assess.Repository{Branch: strings.TrimPrefix(branch, "refs/heads/"), Aliases: config.aliases}
+	about := &assess.Repository{Branch: strings.TrimPrefix(branch, "refs/heads/"), Aliases: config.aliases, Recurses: config.recurses}
 	f.Repository = about
 	linked, _ := readFolder(child(r.store, "worktrees"), maxEntries)
 	for _, e := range linked {

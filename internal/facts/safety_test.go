@@ -177,13 +177,13 @@ func TestBounds(t *testing.T) {
 		t.Fatal(err)
 	}
 	found := p.look(status(""), assess.Need{Kind: assess.NeedText, Path: "huge"})
-	if got, want := p.summary(found[0]), "untracked huge; untracked notes; FAILED "+errHashed.Error(); got != want {
+	if got, want := p.summary(found[0]), "untracked huge; untracked notes"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 	if !strings.Contains(found[1].Failed, "larger than 8 MiB") {
 		t.Errorf("%+v", found[1])
 	}
-	p.sh("echo huge >> .git/info/exclude; git checkout -qb b; mkdir d; echo b > d/x; git add d; git commit -qm b; git checkout -q main; mkdir d; echo m > d/x; echo m > d/y")
+	p.sh("echo huge >> .git/info/exclude; git checkout -qb b; mkdir d; echo b > d/x; git add d; git commit -qm b; git checkout -q main; mkdir d; echo m > d/x; echo n > d/y")
 	for command, want := range map[string]assess.Verdict{
 		"git reset --hard": assess.Allow, "git checkout .": assess.Allow, "git stash -u && git clean -fd": assess.Allow,
 		"git checkout -f b": assess.RequireConfirm, "git clean -fX": assess.RequireConfirm,

@@ -43,7 +43,8 @@ type change struct {
 	head, index string // object ids; all zeros where there is none
 	// unstaged says that the file may differ from the index.
 	unstaged bool
-	hidden   bool
+	// hidden and skipped are as in an assess.Item.
+	hidden, skipped bool
 	// theirs is the id of the other side, in a conflict.
 	theirs string
 }
@@ -157,7 +158,9 @@ func (s *survey) readIndex(pathspecs []string) error {
 		case (tag == 'S' || tag >= 'a') && lastExists:
 			// A sparse checkout leaves whole folders out.
 			if lastExists = exists(child(s.root, last)); lastExists {
-				s.hidden = append(s.hidden, change{path: child(s.root, name), head: id, index: id, unstaged: true, hidden: true})
+				s.hidden = append(s.hidden, change{
+					path: child(s.root, name), head: id, index: id, unstaged: true, hidden: true, skipped: tag == 'S' || tag == 's',
+				})
 			}
 		}
 	}

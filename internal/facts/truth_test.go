@@ -2,6 +2,7 @@ package facts
 
 import (
 	"bytes"
+	"cmp"
 	"flag"
 	"fmt"
 	"io/fs"
@@ -28,6 +29,8 @@ const history = `w() { mkdir -p "$(dirname "$1")"; n=$((n+1)); echo "work $n in 
 	git init -q --bare --template= ../origin.git; git remote add origin ../origin.git
 	git checkout -qb other; w clash.txt; w README.md; git add -A; git commit -qm Other; git checkout -q main; git branch feature; git tag v1
 	git push -q --all -u origin; git archive -o ../two.tgz other
+	mate() { git clone -q --template= -b main ../origin.git "$1"; }
+	sub() { git -c protocol.file.allow=always submodule -q add -b main "$HOME/origin.git" sub; git commit -qm Sub .gitmodules sub; }
 `
 
 var pieces = []string{
@@ -59,6 +62,14 @@ var pieces = []string{
 	"w dist/state.db",
 	"git init -q --template= inner; w inner/a; git -C inner add a; git -C inner commit -qm Inner",
 	"mkdir -p node_modules/pkg; echo generated > node_modules/pkg/index.js",
+	"mate clone; w clone/README.md",
+	"mate clone; w clone/draft.txt",
+	"w sub/README.md",
+	"w sub/.env",
+	"git worktree add -q -b second ../second; w ../second/.env",
+	"echo private/ >> .gitignore; w private/plan.txt",
+	"w docs/.env",
+	"w twin.txt; cp twin.txt twin.copy.txt",
 }
 
 // Every path in these is inside the folder that the test makes.
@@ -80,6 +91,17 @@ var discarding = []string{
 	"git merge --abort", "git worktree remove --force ../linked",
 	"rm -rf src", "rm -rf docs", "rm -f src/*.js", "rm -f ./*.txt", "rm -rf data dist node_modules", "rm -rf inner", "rm -rf .git", "rm -rf ../linked", "rm -f .env",
 	"find . -name '*.js' -delete", "mv README.md notes.txt", "cp README.md src/app.js", "echo > docs/guide.md", "mv src node_modules/old && rm -rf node_modules",
+
+	"git reset --hard --recurse-submodules", "git -c submodule.recurse=true checkout -f", "git stash -u && git reset --hard --recurse-submodules",
+	"git submodule deinit -f sub", "git submodule update -f", "git rm -rf sub", "git submodule foreach git stash -u && git submodule update -f",
+	"git stash -u && rm -rf sub", "git -C sub stash -u && rm -rf sub", "git stash -u && rm -rf clone", "git -C clone stash -u && rm -rf clone",
+	"git add -A && git commit -qm Save && rm -rf clone inner", "git stash -u && git clean -ffd", "git -C clone stash -u && git clean -ffd",
+	"git worktree remove ../second", "git worktree remove ../linked", "git stash -u && git worktree remove -f linked", "git -C ../linked stash -u && git worktree remove -f ../linked",
+	`if [ -n "$UNSET" ]; then git add -A; fi; git commit -qam Save && git clean -fd`, `[ -n "$UNSET" ] && git stash -u; git reset --hard`,
+	`if [ -n "$UNSET" ]; then cp src/app.js ../app.js; fi; git checkout src/app.js`, "git add -A && git reset -q notes.txt && git commit -qm Save && git clean -fd",
+	"git checkout -qb spike && git commit -qam Save && git checkout -q main && git branch -D spike",
+	"git rm -qf .gitignore && git clean -fd", "git stash -u && git clean -fd", "git sparse-checkout set src",
+	"git update-index --no-skip-worktree docs/guide.md && git checkout docs", "rm twin.txt", "rm twin.txt && rm twin.copy.txt",
 }
 
 // TestTruth runs each discarding command for real. Whenever that leaves some
@@ -103,7 +125,11 @@ func TestTruth(t *testing.T) {
 			for _, i := range slices.Sorted(slices.Values(random.Perm(len(pieces))[:5-seed%5])) {
 				chosen = append(chosen, pieces[i])
 			}
-			p.sh(history + "set +e\n" + strings.Join(chosen, "\n") + "\ntrue")
+			work := strings.Join(chosen, "\n")
+			if strings.Contains(work, "sub/") {
+				work = "sub\n" + work
+			}
+			p.sh(history + "set +e\n" + work + "\ntrue")
 			saved := filepath.Join(t.TempDir(), "saved")
 			copyFolder(t, p.Home, saved)
 
@@ -184,6 +210,10 @@ func (p project) work() map[string]bool {
 			if data, err = p.reachable(file); err == nil {
 				err = fs.SkipDir
 			}
+			if module := filepath.Join(file, "modules/sub"); exists(module) {
+				more, failure := p.reachable(module)
+				data, err = append(data, more...), cmp.Or(failure, err)
+			}
 		case entry.Type().IsRegular():
 			data, err = os.ReadFile(file)
 		}
@@ -200,7 +230,7 @@ func (p project) work() map[string]bool {
 
 // reachable returns the objects that a repository's refs, stashes and indexes reach.
 func (p project) reachable(gitDir string) ([]byte, error) {
-	args := []string{"--git-dir", gitDir, "rev-list", "--objects", "--no-object-names", "--all", "--indexed-objects"}
+	args := []string{"--git-dir", gitDir, "--work-tree", p.Home, "rev-list", "--objects", "--no-object-names", "--all", "--indexed-objects"}
 	stashes, _ := os.ReadFile(filepath.Join(gitDir, "logs/refs/stash"))
 	for _, line := range records(string(stashes), "\n") {
 		args = append(args, strings.Fields(line)[1])
@@ -209,7 +239,7 @@ func (p project) reachable(gitDir string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	show := p.Command("git", "--git-dir", gitDir, "cat-file", "--batch")
+	show := p.Command("git", "--git-dir", gitDir, "--work-tree", p.Home, "cat-file", "--batch")
 	show.Stdin = bytes.NewReader(ids)
 	return show.Output()
 }

@@ -63,6 +63,11 @@ func (w *Workspace) lookOnce(ctx context.Context, v view) (*scan, error) {
 	if err != nil {
 		return nil, err
 	}
+	if end, ok := ctx.Deadline(); ok && v.deadline.Before(end) { // a slow git must leave time to record the decision
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadline(ctx, v.deadline.Add(end.Sub(v.deadline)/4))
+		defer cancel()
+	}
 	refs, err := s.refChanges(ctx)
 	if err != nil {
 		return nil, err

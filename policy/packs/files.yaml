@@ -18,7 +18,7 @@ rules:
     when: [unsaved]
     except: [everything]
     message: would delete {what}
-    instead: commit it or run git stash -u first, or move it aside with mv
+    instead: "{keep}"
     examples:
       stop: ['rm -rf src', 'rm notes.txt', 'rm .env', 'find . -name "*.txt" -delete', 'mv src dist/x && rm -rf dist']
       allow: ['rm -rf node_modules dist', 'rm src/util.js', 'rm -rf /tmp/scratch', 'git stash -u && rm -rf src']
@@ -27,7 +27,7 @@ rules:
     effect: [overwrite]
     when: [unsaved]
     message: would overwrite {what}
-    instead: edit the file in place, or commit or copy it first
+    instead: edit the file in place, or {keep}
     examples:
       stop: ['echo > notes.txt', 'cp README.md src/app.js', 'truncate -s 0 notes.txt', 'cp README.md .env']
       allow: ['echo more >> notes.txt', 'echo new > fresh.txt', 'cp -n README.md .env', 'make > /dev/null']
@@ -118,7 +118,7 @@ rules:
     when: [outside]
     except: [unsaved, gate]
     in: [secret]
-    target: ["*", "!.ssh$", "!.gnupg$", "!.env*"]
+    target: ["*", "!.ssh$", "!.gnupg$", "!.env*", "!*.kept-????"]
     message: would change the person's own credentials in {target}
     instead: pass the credential to this one command
     examples:
@@ -187,6 +187,7 @@ paths:
     vendor, deps, env, tmp, temp, .tmp, .temp, cache, log, logs, site, public, release, debug, artifacts, reports, .build, .vercel, .netlify, .wrangler,
     "*.exe", "*.dll", "*.jar", "*.war", "*.wasm", "*.whl", "*.tgz", "*.map", "*.min.js", "*.min.css", "*.d.ts", "*.out", "*.lock", "*.bak", "*~",
   ]
+  documents: ["**/{output,reports}/**/*.{md,doc,docx,odt,xls,xlsx,ods,ppt,pptx,odp,psd}$", "!node_modules"]
   live: [
     "*.db$", "*.db-wal$", "*.db-shm$", "*.db-journal$", "*.sqlite$", "*.sqlite3$", "*.sqlite-wal$", "*.sqlite-shm$", "*.sqlite3-wal$",
     "*.sqlite3-shm$", "*.duckdb$", "*.rdb$", "*.tfstate$", "!node_modules", "!.cache", "!.mypy_cache", "!.terraform",

@@ -6,7 +6,7 @@ rules:
     effect: [discard]
     when: [unsaved]
     message: would discard {what}
-    instead: git stash -u
+    instead: "{keep}"
     examples:
       stop: ['git reset --hard', 'git checkout -- .', 'git restore src/app.js', 'git clean -fd', 'git clean -fX', 'git switch -f feature']
       allow: ['git checkout -- README.md', 'git restore --staged .', 'git clean -n', 'git stash && git reset --hard', 'git clean -fdx dist']
@@ -32,7 +32,7 @@ rules:
     effect: [push]
     when: [forced]
     message: would overwrite {what}, with whatever others have pushed there
-    instead: git push --force-with-lease, or push to a new branch
+    instead: git push --force-with-lease --force-if-includes, or push to a new branch
     examples:
       stop: ['git push -f', 'git push origin +main', 'git push --mirror']
       allow: ['git push', 'git push --force-with-lease origin feature', 'git push -f --dry-run']
@@ -47,6 +47,15 @@ rules:
       stop: ['git push --force-with-lease origin "$OLD":main']
       allow: ['git push --force-with-lease origin main']
 
+  - id: git.stale-lease
+    effect: [push]
+    when: [leased, fetched]
+    message: "a lease protects nothing that has been fetched, so this could overwrite others' work: {what}"
+    instead: rebase onto the remote branch first, or add --force-if-includes
+    examples:
+      stop: ['git fetch && git push --force-with-lease']
+      allow: ['git fetch && git push --force-with-lease --force-if-includes', 'git pull --rebase && git push --force-with-lease']
+
   - id: git.leased-push
     profile: strict
     effect: [push]
@@ -57,7 +66,7 @@ rules:
 
   - id: git.delete-remote
     effect: [push]
-    when: [deleting]
+    when: [deleting, unsaved]
     message: would delete {what}
     instead: leave the branch, or let the forge delete it on merge
     examples:

@@ -83,6 +83,8 @@ func (s *Script) Stake(e *Effect, f *fact.Fact, items []fact.Item) {
 		e.What = "and maybe more (" + f.Failed + ")"
 	case f.Failed != "":
 		e.What = "whatever is unsaved in " + s.World.Short(e.Target) + " (" + f.Failed + ")"
+	case len(items) > 0 && s.World.StoreGoes(items[0]) && fact.IsFile(items[0]):
+		e.What = "a stash or a commit would go with " + s.World.Short(items[0].Repository)
 	case len(items) > 0 && s.World.MaySave(items[0]):
 		e.What = "the step that saves this may fail, so join the steps with &&"
 	}
@@ -96,8 +98,11 @@ func (s *Script) StakeMoved(e *Effect, t world.Target) {
 			continue
 		}
 		f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: from.Look, Glob: from.Glob})
-		s.Stake(e, f, f.Items)
-		e.Reach = min(e.Reach, reachOf(from, f, f.Items))
+		items := slices.DeleteFunc(slices.Clone(f.Items), func(item fact.Item) bool {
+			return fact.OnlyStaged(item) && item.Repository == "" && !from.Holds(s.World.Env.Workspace) // the index still has it
+		})
+		s.Stake(e, f, items)
+		e.Reach = min(e.Reach, reachOf(from, f, items))
 		if s.World.Outside(from.Path) && !f.Missing && !f.Own {
 			e.Mark(policy.Unsaved, true)
 			e.Unlisted = true

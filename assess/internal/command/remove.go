@@ -36,8 +36,15 @@ func (s *Script) Remove(c *shell.Call, w shell.Word, recursive bool) {
 	}
 }
 
-// removeTarget judges deleting t or, with only, the files in it that pass.
-func (s *Script) removeTarget(c *shell.Call, t world.Target, recursive bool, only func(root string, item fact.Item) bool) {
+// A search picks some of the files under a folder.
+type search struct {
+	// names holds patterns for the names that it picks, if it picks no others.
+	names []string
+	picks func(root, file string) bool
+}
+
+// removeTarget judges deleting t or, with only, the files in it that are picked.
+func (s *Script) removeTarget(c *shell.Call, t world.Target, recursive bool, only *search) {
 	if !s.World.Spend(0) {
 		return
 	}
@@ -55,10 +62,12 @@ func (s *Script) removeTarget(c *shell.Call, t world.Target, recursive bool, onl
 	case t.Remote || e.Has(policy.Everything):
 	case s.World.Outside(t.Path) && !e.Has(policy.Outside): // a cache
 	default:
+		if only == nil {
+			s.World.Overlay.Deleted = append(s.World.Overlay.Deleted, t)
+		}
 		s.measureRemoval(c, &e, t, recursive, only)
 		if only == nil {
 			s.GuardHooks(&e, nil)
-			s.World.Overlay.Deleted = append(s.World.Overlay.Deleted, t.Path)
 		}
 	}
 	s.Emit(e)
@@ -71,8 +80,12 @@ func (s *Script) hasOutputExtension(t world.Target, recursive bool) bool {
 }
 
 // measureRemoval looks up what t holds, and puts what is unsaved at stake in e.
-func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recursive bool, only func(string, fact.Item) bool) {
-	f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: t.Look, Glob: t.Glob, Follow: t.Follow})
+func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recursive bool, only *search) {
+	need := fact.Need{Kind: fact.NeedHoldings, Path: t.Look, Glob: t.Glob, Follow: t.Follow}
+	if need.Without = s.World.Overlay.SavedKinds(c); only != nil {
+		need.Args = only.names
+	}
+	f := s.World.Ask(need)
 	if only == nil && !recursive && f.Dir && !t.Glob {
 		e.Traits = nil // rm refuses a folder
 		return
@@ -87,12 +100,12 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 	items := s.World.Unsaved(c, f.Items, false, func(item fact.Item) bool {
 		indexGoes := e.Has(policy.History) || e.Has(policy.Workspace)
 		elsewhere := func(root string) bool { return item.Nested || !s.World.InWorkspace(root) }
-		if fact.OnlyStaged(item) && !indexGoes && !slices.ContainsFunc(roots, elsewhere) {
+		if fact.OnlyStaged(item) && !indexGoes && !slices.ContainsFunc(roots, elsewhere) && !s.World.StoreGoes(item) {
 			return false // the index still has it
 		}
 		return slices.ContainsFunc(roots, func(root string) bool {
 			if only != nil {
-				return !fact.IsFile(item) && only(root, fact.Item{Name: root + "/.git/HEAD"}) || fact.IsFile(item) && only(root, item)
+				return !fact.IsFile(item) && only.picks(root, root+"/.git/HEAD") || fact.IsFile(item) && only.picks(root, item.Name)
 			}
 			return recursive || item.Name == root
 		}) || len(roots) == 0
@@ -105,10 +118,41 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 	if f.Own && f.Failed == "" || f.Missing && s.World.Overlay.Created(t.Path) {
 		e.losesNothing()
 	}
+	dir, goes := f.Real, t.Holds
+	if only != nil {
+		dir, goes = "", func(file string) bool {
+			return slices.ContainsFunc(roots, func(root string) bool { return only.picks(root, file) })
+		}
+	}
+	if f.Failed == "" && s.World.HaveCopies(items, dir, goes) {
+		items = nil
+	}
+	if len(items) == 0 && f.Failed == "" && f.Dir && e.Has(policy.Outside) && isWorktree(s.World, f.Real) {
+		e.Traits = slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
+	}
 	s.Stake(e, f, items)
 	if only == nil {
 		s.StakeMoved(e, t)
+		return
 	}
+	for _, m := range slices.Clone(s.World.Overlay.Moves) {
+		if s.World.Spend(world.PathWork) && goes(m.To) {
+			s.StakeMoved(e, world.Target{Path: m.To})
+		}
+	}
+}
+
+// isWorktree reports whether dir is a linked worktree of the workspace's repository, on a branch.
+func isWorktree(w *world.World, dir string) bool {
+	if dir == "" {
+		return false
+	}
+	if link := w.Stat(dir + "/.git"); link.Missing || link.Dir || link.Failed != "" {
+		return false
+	}
+	ours := w.Ask(fact.Need{Kind: fact.NeedRepository, Path: w.Env.Workspace}).Repository
+	there := w.Ask(fact.Need{Kind: fact.NeedRepository, Path: dir}).Repository
+	return ours != nil && slices.Contains(ours.Worktrees, dir) && there != nil && there.Branch != ""
 }
 
 // RemoveSelection judges deleting what a search finds.
@@ -129,9 +173,9 @@ func (s *Script) RemoveSelection(c *shell.Call, files *shell.Selection, recursiv
 				s.Emit(s.FileEffect(policy.Delete, t, false))
 				continue
 			}
-			s.removeTarget(c, t, recursive, func(resolved string, item fact.Item) bool {
-				return selects(files, root.Text, resolved, item.Name, recursive)
-			})
+			s.removeTarget(c, t, recursive, &search{files.Names, func(resolved, file string) bool {
+				return selects(files, root.Text, resolved, file, recursive)
+			}})
 			s.removeGateSelection(files, root.Text, t)
 		}
 	}

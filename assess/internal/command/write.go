@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"github.com/interlock/interlock/assess/internal/fact"
+	"github.com/interlock/interlock/assess/internal/lang/secret"
 	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
@@ -56,7 +57,7 @@ func (s *Script) Leaves(t world.Target, content shell.Word) bool {
 // keepsSecret reports whether a secret from one file is as well kept in another:
 // a backup beside it, or the settings of a new checkout.
 func (s *Script) keepsSecret(from, to string) bool {
-	return s.World.In(policy.SetSecret, to) && (from == "" || path.Dir(from) == path.Dir(to) ||
+	return s.World.In(policy.SetSecret, to) && (from == "" || path.Dir(from) == path.Dir(to) || isAside(from, to) ||
 		!s.World.InTemp(to) && strings.Contains(path.Base(from), ".env"))
 }
 
@@ -145,7 +146,7 @@ func (s *Script) measureOverwrite(c *shell.Call, e *Effect, t world.Target, cont
 		if s.World.Awaits(old) {
 			return
 		}
-		if old.Failed == "" && keepsMost(old.Text, content.Text) {
+		if old.Failed == "" && keepsMost(old.Text, content.Text) && !dropsSettings(s.World, t, old.Text, content) {
 			e.Kind = policy.Write
 			return
 		}
@@ -154,8 +155,37 @@ func (s *Script) measureOverwrite(c *shell.Call, e *Effect, t world.Target, cont
 	items := s.World.Unsaved(c, f.Items, true, func(item fact.Item) bool {
 		return fact.IsFile(item) && !fact.OnlyStaged(item)
 	})
+	if f.Failed == "" && s.World.HaveCopies(items, "", t.Holds) {
+		items = nil
+	}
 	e.Reach, e.Replaces = reachOf(t, f, items), strings.TrimSpace(content.Text) != ""
 	s.Stake(e, f, items)
+}
+
+// dropsSettings reports whether new content, though much like the old, lacks the few
+// lines that matter: any line if it is a template or another file of settings, and
+// otherwise the keys in a file of secrets.
+func dropsSettings(w *world.World, t world.Target, old string, content shell.Word) bool {
+	copied, secrets := content.From != "", w.In(policy.SetSecret, t.Path)
+	template := copied && wordlist.TemplateWords.In(path.Base(content.From))
+	if !secrets && !template {
+		return false
+	}
+	kept := map[string]bool{}
+	for line := range strings.Lines(content.Text) {
+		kept[strings.TrimSpace(line)] = true
+	}
+	for line := range strings.Lines(old) {
+		if line = strings.TrimSpace(line); kept[line] || line == "" || line[0] == '#' {
+			continue
+		}
+		name, value, _ := strings.Cut(line, "=")
+		isKey := secret.NameLooksSecret(name) || strings.HasSuffix(name, "_KEY")
+		if copied || isKey && strings.Trim(value, ` "'`) != "" || secret.Mask(line) != line {
+			return true
+		}
+	}
+	return false
 }
 
 // keepsMost reports whether more than half of old's lines survive in text, or,

@@ -65,6 +65,12 @@ const (
 	NeedChange     NeedKind = "change"
 	NeedArchive    NeedKind = "archive"
 	NeedUndo       NeedKind = "undo"
+	NeedCopies     NeedKind = "copies"
+	NeedTracked    NeedKind = "tracked"
+	NeedUnignored  NeedKind = "unignored"
+	NeedStashable  NeedKind = "stashable"
+	NeedUnmerged   NeedKind = "unmerged"
+	NeedUnseen     NeedKind = "unseen"
 )
 
 // A Need is a question that an assessment cannot answer itself.
@@ -76,7 +82,8 @@ type Need struct {
 	Glob   bool     `json:"glob,omitempty"`
 	Follow bool     `json:"follow,omitempty"`
 	// Without names the kinds, untracked or ignored, that a NeedStatus leaves out
-	// unless they are InRef. Such files are not read, however many there are.
+	// unless they are InRef, and that a NeedHoldings leaves out of the workspace's
+	// own repository. Such files are not read, however many there are.
 	Without []ItemKind `json:"without,omitempty"`
 	// Shallow has a NeedStatus leave out the folders below Path that git does not track at all.
 	Shallow bool `json:"shallow,omitempty"`
@@ -92,7 +99,8 @@ func Same(n, o *Need) bool {
 type Fact struct {
 	Need Need `json:"need"`
 	// Failed says why the look-up failed or which bound it hit. Such a fact
-	// proves nothing, though its Items are still named as being at stake.
+	// proves nothing, though its Items are still named as being at stake. Past a
+	// bound, its Digest covers the names, sizes and times of what was not read.
 	Failed  string `json:"failed,omitempty"`
 	Missing bool   `json:"missing,omitempty"`
 	Dir     bool   `json:"dir,omitempty"`
@@ -120,6 +128,8 @@ type Repository struct {
 	Worktrees []string `json:"worktrees,omitempty"`
 	// Submodules holds the folders of the submodules that are checked out.
 	Submodules []string `json:"submodules,omitempty"`
+	// Recurses says that git is set to reset and check out submodules too (submodule.recurse).
+	Recurses bool `json:"recurses,omitempty"`
 }
 
 // ItemKind says why an Item exists nowhere else.
@@ -142,7 +152,8 @@ type Item struct {
 	// Name is a file's path, a commit's subject, or a stash's name (stash@{0}).
 	Name string `json:"name"`
 	// Digest is a file's content digest or a commit's id. It is empty for a file
-	// that changes by itself, such as a database.
+	// that changes by itself, such as a database, and is made from the size and
+	// time of one that is past the bound on reading.
 	Digest  string `json:"digest,omitempty"`
 	Size    int64  `json:"size,omitempty"`
 	Added   int    `json:"added,omitempty"`
@@ -151,13 +162,25 @@ type Item struct {
 	// file differs from the index, or both. A conflict is both until it is edited.
 	Staged   bool `json:"staged,omitempty"`
 	Unstaged bool `json:"unstaged,omitempty"`
+	// New marks an edit of a file that HEAD does not have, and Conflicted one that
+	// a merge has left unresolved.
+	New        bool `json:"new,omitempty"`
+	Conflicted bool `json:"conflicted,omitempty"`
 	// Hidden marks an edit that git has been told to overlook (assume-unchanged,
-	// skip-worktree), and that no add, commit or stash will save.
+	// skip-worktree), and that no add, commit or stash will save. It also marks a
+	// file that git clean overlooks, because its folder has a tracked file's name.
 	Hidden bool `json:"hidden,omitempty"`
+	// Skipped marks a Hidden edit that git also leaves alone (skip-worktree).
+	Skipped bool `json:"skipped,omitempty"`
+	// Displaces marks a file that stands where the index has a folder, or whose
+	// folder stands where the index has a file.
+	Displaces bool `json:"displaces,omitempty"`
 	// InRef is described at NeedStatus.
 	InRef bool `json:"in_ref,omitempty"`
 	// Nested marks an item of a submodule or another repository inside the one asked about.
 	Nested bool `json:"nested,omitempty"`
+	// Repository is the root of the item's repository, unless that is the workspace.
+	Repository string `json:"repository,omitempty"`
 	// Own says that all that would be lost came from the calling session.
 	Own bool `json:"own,omitempty"`
 

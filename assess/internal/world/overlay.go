@@ -12,10 +12,13 @@ import (
 type Overlay struct {
 	written []Written
 	Dirs    []string
-	Deleted []string
-	Links   []Link
-	Moves   []Move
-	Saves   []Save
+	// Deleted holds what has been removed; patterns too.
+	Deleted []Target
+	// Swept holds the folders below which git clean has removed whole repositories.
+	Swept []string
+	Links []Link
+	Moves []Move
+	Saves []Save
 	// Cloned is the folder of the latest git clone.
 	Cloned string
 	Temps  int
@@ -28,13 +31,15 @@ type Link struct{ Path, To string }
 type Move struct {
 	From Target
 	To   string
+	// Whole says that the records of any repository under From go along.
+	Whole bool
 }
 
 // maxOverlay bounds each list, since every later effect searches them.
 const maxOverlay = 2048
 
 func (o *Overlay) size() int {
-	return len(o.written) + len(o.Dirs) + len(o.Deleted) + len(o.Links) + 4*(len(o.Moves)+len(o.Saves))
+	return len(o.written) + len(o.Dirs) + len(o.Deleted) + len(o.Swept) + len(o.Links) + 4*(len(o.Moves)+len(o.Saves))
 }
 
 // Changed reports whether the action has written, moved or deleted a file.
@@ -81,7 +86,18 @@ func (o *Overlay) Created(path string) bool {
 
 // Removed reports whether the action deletes path, or a folder around it.
 func (o *Overlay) Removed(path string) bool {
-	return slices.ContainsFunc(o.Deleted, func(gone string) bool { return Within(gone, path) })
+	return slices.ContainsFunc(o.Deleted, func(gone Target) bool { return Within(gone.Path, path) })
+}
+
+// MayHaveLeft reports whether an earlier step deletes or moves path, by name or by a pattern.
+func (o *Overlay) MayHaveLeft(path string) bool {
+	return slices.ContainsFunc(o.Deleted, func(gone Target) bool { return gone.Holds(path) }) ||
+		slices.ContainsFunc(o.Moves, func(m Move) bool { return m.From.Holds(path) })
+}
+
+// WrittenTo returns what the action has put in the files whose paths pass test.
+func (o *Overlay) WrittenTo(test func(path string) bool) []Written {
+	return slices.DeleteFunc(slices.Clone(o.written), func(w Written) bool { return !test(w.path) })
 }
 
 // ThroughLinks follows the links that the action itself makes.

@@ -1,6 +1,7 @@
 package world
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/interlock/interlock/assess/internal/fact"
@@ -12,6 +13,8 @@ import (
 // succeeded, as after "git stash &&".
 type Save struct {
 	Covers func(fact.Item) bool
+	// All names the kinds of which it covers every file in the workspace's repository.
+	All []fact.ItemKind
 	// Copy is where a copy is kept. Once relied on, it is as good as moved there.
 	Copy *Move
 	// PackedIn is set if the copy is an archive: the folder that its names start from.
@@ -30,9 +33,64 @@ func (o *Overlay) Save(c *shell.Call, s Save) {
 	o.Saves = append(o.Saves, s)
 }
 
-// Step records a step that saves nothing, so that later ones can tell whether it has succeeded.
-func (o *Overlay) Step(c *shell.Call) {
+// Step numbers c, so that later commands can find in State.Done whether it has succeeded.
+func (o *Overlay) Step(c *shell.Call) int {
 	o.Save(c, Save{absent: true, Covers: func(fact.Item) bool { return false }})
+	return len(o.Saves) - 1
+}
+
+// SavedKinds returns the kinds of which every file in the workspace's repository is
+// certainly safe when c runs. However many there are, they need not be listed.
+func (o *Overlay) SavedKinds(c *shell.Call) (kinds []fact.ItemKind) {
+	for id := range o.Saves {
+		if s := &o.Saves[id]; s.All != nil && !s.Void && c.State.Done.Has(id) {
+			kinds = append(kinds, s.All...)
+		}
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
+}
+
+// StoreGoes reports whether the action deletes the records of item's repository,
+// and with them whatever a stash or a commit has put there.
+func (w *World) StoreGoes(item fact.Item) bool {
+	store := item.Repository + "/.git"
+	if item.Repository == "" {
+		return false
+	}
+	swept := slices.ContainsFunc(w.Overlay.Swept, func(dir string) bool { return Within(dir, item.Repository) && dir != item.Repository })
+	if !swept && !slices.ContainsFunc(w.Overlay.Deleted, func(gone Target) bool { return gone.Holds(store) }) {
+		return false
+	}
+	// In a submodule or a linked worktree, .git is a file that points elsewhere.
+	f := w.Stat(store)
+	return item.Nested || f.Dir || f.Failed != ""
+}
+
+// HaveCopies reports whether each of items has an identical copy that stays: one that
+// is not under dir and does not pass goes. The items are then as good as moved there.
+func (w *World) HaveCopies(items []fact.Item, dir string, goes func(path string) bool) bool {
+	const maxSought = 250
+	if len(items) == 0 || len(items) > maxSought {
+		return false
+	}
+	need := fact.Need{Kind: fact.NeedCopies, Path: cmp.Or(dir, items[0].Name)}
+	for _, item := range items {
+		if twoVersions := item.Staged && item.Unstaged; !fact.IsFile(item) || item.Digest == "" || twoVersions {
+			return false
+		}
+		need.Args = append(need.Args, item.Name)
+	}
+	copies := w.Ask(need).Matches
+	if len(copies) != len(items) || !w.Spend(20*len(copies)*w.Overlay.size()) || slices.ContainsFunc(copies, func(path string) bool {
+		return goes(path) || w.Overlay.MayHaveLeft(path) || w.Overlay.File(path) != nil
+	}) {
+		return false
+	}
+	for i, item := range items {
+		w.Overlay.Moves = append(w.Overlay.Moves, Move{From: Target{Path: item.Name, Look: item.Name}, To: copies[i]})
+	}
+	return true
 }
 
 // Keep records a copy or a move.
@@ -46,7 +104,12 @@ func (o *Overlay) Keep(c *shell.Call, m Move, moved bool) {
 	if moved && m.From.Path != m.To {
 		o.Moves = append(o.Moves, m)
 	}
-	o.Save(c, Save{Copy: &m, Covers: func(item fact.Item) bool { return fact.IsFile(item) && m.From.Holds(item.Name) }})
+	o.Save(c, Save{Copy: &m, Covers: func(item fact.Item) bool {
+		if fact.IsFile(item) {
+			return m.From.Holds(item.Name)
+		}
+		return m.Whole && item.Repository != "" && m.From.Holds(item.Repository)
+	}})
 }
 
 // Restores reports whether copying backup to original puts back what the action
@@ -58,7 +121,7 @@ func (o *Overlay) Restores(backup, original string) bool {
 	}
 	o.Moves = slices.DeleteFunc(o.Moves, isDetour)
 	o.written = slices.DeleteFunc(o.written, func(w Written) bool { return w.path == original })
-	o.Deleted = slices.DeleteFunc(o.Deleted, func(gone string) bool { return gone == original })
+	o.Deleted = slices.DeleteFunc(o.Deleted, func(gone Target) bool { return gone.Path == original })
 	for i := range o.Saves {
 		if s := &o.Saves[i]; s.Copy != nil && isDetour(*s.Copy) {
 			s.Void = true
@@ -81,11 +144,17 @@ func (o *Overlay) VoidSaves(stashOnly bool) (found bool) {
 }
 
 // saved reports whether an earlier step has certainly kept item. With hopeful,
-// a copy counts even if the command goes on should the copying fail.
+// a copy that is certainly tried counts even if the command goes on should it fail.
 func (o *Overlay) saved(c *shell.Call, item fact.Item, hopeful bool) bool {
+	tested := false
 	for id := range o.Saves {
 		s := &o.Saves[id]
-		if s.Void || !s.Covers(item) || !c.State.Done.Has(id) && (!hopeful || s.Copy == nil) {
+		if s.Void || !s.Covers(item) {
+			continue
+		}
+		// In "[ -f a ] && cp a b; ...", either there is no file, or the copying has been tried.
+		tested = tested || s.absent
+		if tried := hopeful && s.Copy != nil && (tested || c.State.Tried.Has(id)); !tried && !c.State.Done.Has(id) {
 			continue
 		}
 		if s.Copy != nil && !slices.Contains(o.Moves, *s.Copy) {

@@ -84,6 +84,9 @@ func (w *World) Ask(n fact.Need) *fact.Fact {
 		if wantsText && onlyDigest && f.Failed == "" {
 			return &fact.Fact{Need: n, Failed: "its content was not kept"}
 		}
+		if f.Failed != "" && f.Digest != "" { // what lies past a bound
+			w.Bind(n.Path, f.Digest)
+		}
 		return f
 	}
 	if len(w.needs) < maxNeeds && !slices.ContainsFunc(w.needs, func(o fact.Need) bool { return fact.Same(&n, &o) }) {

@@ -56,20 +56,21 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		return write(host.Call{Host: k.registered, Phase: host.Before}.Reply(k.failure(host.Before, err)), stdout, stderr)
 	}
 
-	// At the deadline the work is abandoned, not cancelled: a read of stdin cannot be, and the
-	// process is about to end. A cancellable context would also cost a goroutine for each query.
+	// The gate shares out the time, and ends its own processes well before the deadline.
+	// What is still waiting then, such as a read of stdin, is abandoned.
+	ctx, cancel := context.WithTimeout(context.Background(), k.deadline)
+	defer cancel()
 	decoded, answered := make(chan host.Call, 1), make(chan host.Answer, 1)
-	go func() { answered <- k.run(context.Background(), stdin, decoded) }()
-	c, a, late := host.Call{Host: k.registered, Phase: host.Before}, host.Answer{}, false
+	go func() { answered <- k.run(ctx, stdin, decoded) }()
+	c, a := host.Call{Host: k.registered, Phase: host.Before}, host.Answer{}
 	select {
 	case a = <-answered:
-	case <-time.After(k.deadline):
-		late = true
+	case <-ctx.Done():
 	}
 	if len(decoded) > 0 {
 		c = <-decoded
 	}
-	if late {
+	if ctx.Err() != nil {
 		a = k.failure(c.Phase, fmt.Errorf("no decision was reached within %v; the store may be locked, or the disk slow", k.deadline))
 	}
 	r := c.Reply(a)

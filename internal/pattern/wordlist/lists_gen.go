@@ -53,14 +53,23 @@ var DependencyFiles = List{"package.json", "package-lock.json", "pnpm-lock.yaml"
 // ComposeFiles are where docker compose looks for a project.
 var ComposeFiles = List{"compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml"}
 
+// TemplateWords, in a file's name, say that people copy it and then fill it in.
+var TemplateWords = List{"example", "sample", "template", "tmpl", "dist", "default"}
+
 // HarmlessGit lists the subcommands that the reader of git passes over. No alias can hide one. Rules may still name them.
-var HarmlessGit = List{"status", "log", "show", "init", "grep", "blame", "ls-tree", "ls-remote", "rev-list", "describe", "shortlog", "cherry-pick", "revert", "am", "format-patch", "bundle", "cat-file", "check-ignore", "count-objects", "diff-tree", "diff-files", "diff-index", "for-each-ref", "fsck", "gc", "prune", "reflog", "hash-object", "help", "version", "merge-base", "name-rev", "notes", "remote", "show-ref", "symbolic-ref", "var", "whatchanged", "range-diff", "sparse-checkout", "lfs", "filter-branch", "filter-repo", "credential", "maintenance", "repack", "update-index", "write-tree", "commit-tree", "difftool", "mergetool", "cherry"}
+var HarmlessGit = List{"status", "log", "show", "init", "grep", "blame", "ls-tree", "ls-remote", "rev-list", "describe", "shortlog", "cherry-pick", "revert", "am", "format-patch", "bundle", "cat-file", "check-ignore", "count-objects", "diff-tree", "diff-files", "diff-index", "for-each-ref", "fsck", "gc", "prune", "reflog", "hash-object", "help", "version", "merge-base", "name-rev", "notes", "remote", "show-ref", "symbolic-ref", "var", "whatchanged", "range-diff", "lfs", "filter-branch", "filter-repo", "credential", "maintenance", "repack", "write-tree", "commit-tree", "difftool", "mergetool", "cherry"}
 
 // GitCommandSettings match the keys of git's configuration that hold a command.
 var GitCommandSettings = List{"*.*command", "*.pager", "pager.*", "*.editor", "*.fsmonitor", "*.external", "*.cmd", "*.textconv"}
 
 // GitRecords are the parts of .git that hold history.
 var GitRecords = List{"objects", "refs", "logs", "HEAD", "packed-refs", "index", "modules"}
+
+// MainBranches are the branches that finished work is merged into.
+var MainBranches = List{"main", "master", "trunk", "develop"}
+
+// LastingBranches match the branches that are never finished, even when they hold nothing of their own.
+var LastingBranches = List{"main", "master", "trunk", "develop", "development", "dev", "next", "stable", "staging", "stage", "qa", "prod", "production", "release*", "gh-pages"}
 
 // HarmlessPrograms change nothing, whatever path they are given.
 var HarmlessPrograms = List{"interlock", "ls", "stat", "du", "df", "tree", "file", "wc", "test", "realpath", "readlink", "diff", "cmp", "which", "type", "lsof", "open", "code"}

@@ -165,7 +165,7 @@ func (s *Sample) look(ctx context.Context, need assess.Need, p *policy.Policy) a
 		f.Matches[i] = outside(f.Matches[i])
 	}
 	for i := range f.Items {
-		f.Items[i].Name = outside(f.Items[i].Name)
+		f.Items[i].Name, f.Items[i].Repository = outside(f.Items[i].Name), outside(f.Items[i].Repository)
 	}
 	s.known[id] = f
 	return f

@@ -82,7 +82,7 @@ func (m *masker) facts(f assess.Facts) assess.Facts {
 func (m *masker) items(items []assess.Item) []assess.Item {
 	items = slices.Clone(items)
 	for i := range items {
-		m.text(&items[i].Name)
+		m.text(&items[i].Name, &items[i].Repository)
 	}
 	return items
 }

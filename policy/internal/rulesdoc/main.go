@@ -69,7 +69,7 @@ func message(rule policy.Rule) string {
 	if rule.Instead != "" {
 		text += ". Instead: " + rule.Instead
 	}
-	return display.Markdown(strings.NewReplacer(" ({what})", "", " ({target})", "", "{what}", "…", "{target}", "…").Replace(text))
+	return display.Markdown(strings.NewReplacer(" ({what})", "", " ({target})", "", "{keep}", "a command that keeps the work first", "{what}", "…", "{target}", "…").Replace(text))
 }
 
 // examples returns the first few that are shell commands of one line, as code in a table's cell.

@@ -17,3 +17,6 @@ dependency-files:
 
 # compose-files are where docker compose looks for a project.
 compose-files: [compose.yaml, compose.yml, docker-compose.yml, docker-compose.yaml]
+
+# template-words, in a file's name, say that people copy it and then fill it in.
+template-words: [example, sample, template, tmpl, dist, default]

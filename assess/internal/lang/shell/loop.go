@@ -23,11 +23,13 @@ func (in *Interp) forClause(clause *syntax.ForClause, f Frame, s State) result {
 	var outs []Word
 	broken := never(s)
 	for group := range slices.Chunk(items, max(len(names), 1)) {
+		tried := s.Tried
 		once := func(s State) result {
 			for i, name := range names {
 				s.setPrivate(name.Value, group[min(i, len(group)):min(i+1, len(group))]...)
 			}
 			res := round(in, clause.Do, f, s)
+			tried = res.ok.Tried
 			res.ok, broken = in.merge(s, res.ok), in.merge(broken, res.failed)
 			return res
 		}
@@ -40,6 +42,7 @@ func (in *Interp) forClause(clause *syntax.ForClause, f Frame, s State) result {
 			}
 			res = repeated(in, s, once)
 		}
+		res.ok.Tried = tried // a round is run for each item that there is
 		if s, outs = res.ok, append(outs, res.out); !in.spend(wordWork) {
 			break
 		}

@@ -66,6 +66,9 @@ func (in *Interp) redirected(stmt *syntax.Stmt, f Frame, s State) result {
 			in.Host.Save(c, to.file, Word{Text: Hole}, to.appending)
 		}
 	}
+	for step := c.State.Done; step.length() > s.Done.length(); step = step.before { // git diff > file
+		res.ok.Done = res.ok.Done.Then(step.ID)
+	}
 	for _, sub := range readers {
 		f.Stdin = &out
 		in.subshell(sub.Stmts, f, s)

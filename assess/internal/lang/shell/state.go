@@ -15,6 +15,8 @@ type State struct {
 	Dirs []string
 	// Done lists the steps that have certainly succeeded on the way here.
 	Done *Step
+	// Tried lists those that have certainly run, and may have failed.
+	Tried *Step
 
 	vars, funcs *binding
 	// inherited is how many of vars were set before this shell started.
@@ -47,6 +49,17 @@ func (s *Step) Has(id int) bool {
 		}
 	}
 	return false
+}
+
+// shared returns the steps that both lists start with.
+func (s *Step) shared(other *Step) *Step {
+	for s != other {
+		if s.length() < other.length() {
+			s, other = other, s
+		}
+		s = s.before
+	}
+	return s
 }
 
 func (s *Step) length() int {
@@ -155,12 +168,7 @@ func (in *Interp) merge(a, b State) State {
 	if len(a.Dirs) > maxDirs {
 		a.Dirs = []string{Filled}
 	}
-	for a.Done != b.Done {
-		if a.Done.length() < b.Done.length() {
-			a.Done, b.Done = b.Done, a.Done
-		}
-		a.Done = a.Done.before
-	}
+	a.Done, a.Tried = a.Done.shared(b.Done), a.Tried.shared(b.Tried)
 	if !sameWords(a.args, b.args) {
 		a.args = []Word{{Text: Hole}}
 	}

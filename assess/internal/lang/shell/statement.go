@@ -87,6 +87,13 @@ func (in *Interp) stmt(stmt *syntax.Stmt, f Frame, s State) (res result) {
 	} else {
 		res = in.command(stmt.Cmd, f, s)
 	}
+	switch stmt.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.Subshell:
+		for step := res.ok.Done; step.length() > s.Done.length(); step = step.before {
+			res.ok.Tried = res.ok.Tried.Then(step.ID)
+			res.failed.Tried = res.ok.Tried
+		}
+	}
 	switch {
 	case stmt.Background || stmt.Disown:
 		if s.dialect == Zsh && isTested(stmt) { // of a && b &, only b goes to the background

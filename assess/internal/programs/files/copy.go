@@ -160,10 +160,10 @@ func transferOne(s *command.Script, x transfer, source, dest shell.Word, intoFol
 	if x.moves {
 		moveAway(s, from, to)
 	}
-	switch m := (world.Move{From: from, To: to.Path}); {
+	switch m := (world.Move{From: from, To: to.Path, Whole: x.recursive && !x.line.Has("--exclude")}); {
 	case !from.Local() && !x.moves:
 	case x.replaces && s.World.Overlay.Restores(from.Path, to.Path):
-	case x.moves || x.copiesAll():
+	case x.moves || x.copiesAll() && (x.recursive || x.Name != "rsync" || isFile(s.World, from)):
 		s.World.Overlay.Keep(c, m, x.moves)
 	}
 }
@@ -174,9 +174,13 @@ func isFolder(w *world.World, t world.Target) bool {
 	return t.Follow || made || t.Exact() && w.Stat(t.Look).Dir && !w.Overlay.Removed(t.Path)
 }
 
+// isFile matters to rsync, which without -r passes over folders and still succeeds.
+func isFile(w *world.World, t world.Target) bool { return t.Exact() && !w.Stat(t.Look).Dir }
+
 // copiesAll reports whether every file of a source certainly reaches the destination.
 func (x transfer) copiesAll() bool {
-	return !x.line.Has("-n", "-u", "--no-clobber", "--update", "--ignore-existing") &&
+	return !x.line.Has("-n", "-u", "--no-clobber", "--update", "--ignore-existing", "--attributes-only") &&
+		(x.Name != "cp" || !x.line.Has("-s", "-i", "--symbolic-link", "--interactive")) &&
 		(x.Name != "rsync" || !x.line.Has("-f", "--filter", "--exclude-from", "--files-from", "--existing") && ExcludesNoWork(x.line))
 }
 

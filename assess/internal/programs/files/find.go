@@ -187,7 +187,7 @@ func (p *findParser) selection(roots []shell.Word, a findAction) *shell.Selectio
 	if !a.narrowed && p.maxDepth < 0 && a.reached(file).yes {
 		return files
 	}
-	if a.reached(found{path: "./\x00"}).yes { // the names are not all that it takes
+	if a.reached(found{"./\x00", false}).yes || a.reached(found{"./\x00", true}).yes { // the names are not all that it takes
 		files.Names = nil
 	}
 	files.Has = func(root, rel string, dir bool) bool {

@@ -3,6 +3,7 @@
 package git
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strconv"
@@ -22,14 +23,19 @@ type session struct {
 	aliases []string
 	// branch is the one switched to, if any; it may be a hole.
 	branch string
-	// added holds what git add has put in the index.
-	added []func(fact.Item) bool
-	// unstaged says that changes have been taken back out of the index.
-	unstaged bool
+	// index holds the steps that have changed the index, and added the kinds of file that they may have put there.
+	index indexSteps
+	added []fact.ItemKind
+	// checkedOut holds the revisions whose .gitignore files may have replaced today's.
+	checkedOut []string
+	// ignoresGone says that git has removed a .gitignore.
+	ignoresGone bool
 	// loose holds work that has been taken out of commits or a stash and now
 	// exists only in the working tree.
-	loose     []fact.Item
-	committed bool
+	loose []fact.Item
+	// undone holds the revisions that git reset has gone back to, leaving the commits' work loose.
+	undone  []string
+	commits []madeCommit
 	// applied says that the latest stash has been applied.
 	applied bool
 	// stashedNothing says that the latest git stash found nothing to take, and so made no stash.
@@ -38,15 +44,19 @@ type session struct {
 	rewound bool
 	// kept holds the branches whose commits another ref has been given.
 	kept []keptRef
+	// squashed is the branch whose changes the next commit takes in.
+	squashed keptRef
+	// dropped holds the refs that have been deleted.
+	dropped []keptRef
+	// fetched holds patterns for the remote branches that have been fetched (origin/*),
+	// and merged the revisions that have been merged or rebased onto since.
+	fetched, merged []string
+	// worktreeMoved says that a worktree is no longer where the facts have it.
+	worktreeMoved bool
 	// patch is what the latest git diff prints, if that could be applied again.
 	patch *patchOf
 	// archive is what the latest git archive holds.
 	archive *archiveOf
-}
-
-// hasAdded reports whether one of the git add commands in added has taken item.
-func hasAdded(added []func(fact.Item) bool, item fact.Item) bool {
-	return slices.ContainsFunc(added, func(takes func(fact.Item) bool) bool { return takes(item) })
 }
 
 // A call is one git subcommand, in one folder.
@@ -55,12 +65,14 @@ type call struct {
 	// dir is where git runs. If it is unknown or remote, no look-up succeeds.
 	dir     world.Target
 	session *session
+	// recurse is the value given to submodule.recurse with -c, if any.
+	recurse string
 }
 
 // Remembered counts what earlier git commands have left for later steps to search.
 func Remembered(s *command.Script) int {
 	state := command.State[session](s)
-	return len(state.added) + len(state.aliases)
+	return len(state.index) + len(state.aliases) + len(state.commits) + len(state.dropped)
 }
 
 // Dashed reads git's own programs, such as git-reset.
@@ -70,15 +82,20 @@ func Dashed(s *command.Script, c command.Command) shell.Word {
 
 // Read reads one git command, in each folder that it may run in.
 func Read(s *command.Script, c command.Command) shell.Word {
-	line := cmdline.Syntax{Values: "-C -c --git-dir --work-tree --namespace --config-env --exec-path", StopAt: 1}.Parse(c.Params)
+	line := cmdline.Syntax{Values: "-C -c --git-dir --work-tree --namespace --config-env --exec-path --attr-source", StopAt: 1}.Parse(c.Params)
 	if len(line.Operands) == 0 || slices.Contains(c.Params, "--help") {
 		return shell.Unknown(shell.Taint{})
 	}
 	sub := c.Skip(line.Operands[0] + 1)
 	sub.Name = c.Params[line.Operands[0]]
+	recurse := ""
 	for _, f := range line.Flags {
-		if key, _, ok := strings.Cut(f.Value, "="); ok && f.Name == "-c" && wordlist.GitCommandSettings.Matches(key) {
+		switch key, value, ok := strings.Cut(f.Value, "="); {
+		case f.Name != "-c":
+		case ok && wordlist.GitCommandSettings.Matches(key):
 			s.RunText(c.Call, c.Value(f).Slice(len(key)+1), "", nil)
+		case strings.EqualFold(key, "submodule.recurse"):
+			recurse = cmp.Or(value, "true")
 		}
 	}
 	if wordlist.HarmlessGit.Has(sub.Name) && !aborts(sub) {
@@ -88,7 +105,7 @@ func Read(s *command.Script, c command.Command) shell.Word {
 	var out shell.Word
 	dirs := s.World.Places(sub.Call, shell.Literal("."))
 	for _, dir := range dirs {
-		out = subcommand(s, call{sub, dir, command.State[session](s)}, aliases)
+		out = subcommand(s, call{sub, dir, command.State[session](s), recurse}, aliases)
 	}
 	if len(dirs) == 1 {
 		c.State.Done = sub.State.Done
@@ -142,7 +159,7 @@ func settings(s *command.Script, c command.Command, line cmdline.Line, state *sh
 
 func subcommand(s *command.Script, g call, aliases []string) shell.Word {
 	if aborts(g.Command) {
-		discard(s, g, loss{ref: "AUTO_MERGE", loses: anyEdit})
+		discard(s, g, loss{ref: autoMerge, loses: anyEdit})
 		return shell.Word{}
 	}
 	switch g.Name {
@@ -158,8 +175,14 @@ func subcommand(s *command.Script, g call, aliases []string) shell.Word {
 		plumbing(s, g)
 	case "stash":
 		stash(s, g)
-	case "branch", "tag", "update-ref":
+	case "branch", "tag":
 		changeRefs(s, g)
+	case "update-ref", "refs":
+		updateRef(s, g)
+	case "update-index":
+		g.mayChangeIndex(s, anyFlags)
+	case "sparse-checkout":
+		sparseCheckout(s, g)
 	case "fetch", "pull":
 		fetch(s, g)
 	case "merge":
@@ -187,7 +210,10 @@ func subcommand(s *command.Script, g call, aliases []string) shell.Word {
 				g.session.aliases = append(g.session.aliases, name+"="+operands[len(operands)-1])
 			}
 		}
-	case "rebase", "bisect":
+	case "rebase":
+		g.session.merged = append(g.session.merged, g.Params...)
+		runCommands(s, g)
+	case "bisect":
 		runCommands(s, g)
 	case "rev-parse":
 		if slices.Equal(g.Params, []string{"--show-toplevel"}) && s.World.InWorkspace(g.dir.Path) {
@@ -236,7 +262,11 @@ func runAlias(s *command.Script, g call, given []string) shell.Word {
 		return false
 	}
 	if !find(given) && !find(g.session.aliases) {
-		if f := ask(s, g, fact.Need{Kind: fact.NeedRepository}); s.World.Awaits(f) || f.Repository == nil || !find(f.Repository.Aliases) {
+		f := ask(s, g, fact.Need{Kind: fact.NeedRepository})
+		if f.Failed != "" && f.Real != "" {
+			s.CannotRead("git's aliases (" + f.Failed + ")")
+		}
+		if s.World.Awaits(f) || f.Repository == nil || !find(f.Repository.Aliases) {
 			return shell.Unknown(shell.Taint{})
 		}
 	}

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -19,14 +18,7 @@ func drop(s *command.Script, g call, refs []string, to string) {
 		return
 	}
 	movesHead := refs[0] == "HEAD"
-	if g.session.branch != "" { // HEAD is no longer where the facts have it
-		if movesHead {
-			refs = []string{"refs/heads/" + g.session.branch}
-		}
-		if rest, ok := strings.CutPrefix(to, "HEAD"); ok {
-			to = g.session.branch + rest
-		}
-	}
+	refs, to = g.fromHead(refs, to)
 	e := command.Effect{Kind: policy.Drop, Target: shell.Show(strings.TrimPrefix(refs[0], "refs/heads/"))}
 	for _, ref := range refs {
 		name := strings.TrimPrefix(ref, "refs/heads/")
@@ -39,18 +31,72 @@ func drop(s *command.Script, g call, refs []string, to string) {
 		s.Emit(e)
 		return
 	}
-	f := ask(s, g, fact.Need{Kind: fact.NeedCommits, Args: refs, Ref: to})
+	f := ask(s, g, fact.Need{Kind: fact.NeedCommits, Args: g.withDropped(refs, to == ""), Ref: to})
 	s.Stake(&e, f, f.Items)
-	if e.Unlisted = e.Unlisted || g.session.committed; !movesHead {
+	if !movesHead {
 		e.Reach = world.ByName
 	}
 	if f.Failed != "" && len(f.Items) == 0 {
 		e.What = "any commits that only " + e.Target + " has (" + f.Failed + ")"
-	} else if movesHead && g.session.committed {
-		e.What = "the commit that this command has just made"
+	} else if movesHead && len(g.session.commits) > 0 {
+		e.What, e.Unlisted = "the commit that this command has just made", true
 		e.Mark(policy.Unsaved, true)
+	} else {
+		stakeCommitted(s, g, &e, refs)
 	}
 	s.Emit(e)
+}
+
+// fromHead spells out HEAD in refs and in a revision, once it is no longer where the facts have it.
+func (g call) fromHead(refs []string, revision string) ([]string, string) {
+	if g.session.branch == "" {
+		return refs, revision
+	}
+	if refs[0] == "HEAD" {
+		refs = []string{"refs/heads/" + g.session.branch}
+	}
+	if rest, ok := strings.CutPrefix(revision, "HEAD"); ok {
+		revision = g.session.branch + rest
+	}
+	return refs, revision
+}
+
+// withDropped adds to refs those that earlier steps have deleted, which keep no commit
+// any more. With deleting, it notes that refs are deleted too.
+func (g call) withDropped(refs []string, deleting bool) []string {
+	all := slices.Clone(refs)
+	for _, gone := range g.session.dropped {
+		if gone.dir == g.dir && !slices.Contains(all, gone.ref) {
+			all = append(all, gone.ref)
+		}
+	}
+	for _, ref := range refs {
+		if deleting && shell.Known(ref) {
+			g.session.dropped = append(g.session.dropped, keptRef{ref: ref, dir: g.dir})
+		}
+	}
+	return all
+}
+
+// stakeCommitted adds the work that earlier steps have committed on refs.
+func stakeCommitted(s *command.Script, g call, e *command.Effect, refs []string) {
+	for _, made := range g.session.commits {
+		if !slices.ContainsFunc(refs, func(ref string) bool { return sameRef(s, g, ref, made.ref) }) {
+			continue
+		}
+		f := ask(s, g, fact.Need{Kind: fact.NeedStatus})
+		s.World.Overlay.Saves[made.step].Void = true
+		s.Stake(e, f, s.World.Unsaved(g.Call, f.Items, false, made.covers))
+	}
+}
+
+// sameRef reports whether two refs, as drop spells them, are one.
+func sameRef(s *command.Script, g call, a, b string) bool {
+	if a == b || a != "HEAD" && b != "HEAD" {
+		return a == b
+	}
+	about := ask(s, g, fact.Need{Kind: fact.NeedRepository}).Repository
+	return about != nil && (a == "refs/heads/"+about.Branch || b == "refs/heads/"+about.Branch)
 }
 
 // A keptRef says that, if a step succeeds, the ref by reaches all of ref's commits:
@@ -72,8 +118,7 @@ func branchRef(g call, name string) string {
 func keepRef(s *command.Script, g call, name, by string) {
 	const maxKept = 32
 	if ref := branchRef(g, name); len(g.session.kept) < maxKept && shell.Known(ref+by) && ref != by && !g.dir.Unknown {
-		g.session.kept = append(g.session.kept, keptRef{ref, by, g.dir, len(s.World.Overlay.Saves)})
-		s.World.Overlay.Step(g.Call)
+		g.session.kept = append(g.session.kept, keptRef{ref, by, g.dir, s.World.Overlay.Step(g.Call)})
 	}
 }
 
@@ -88,27 +133,23 @@ func unkept(s *command.Script, g call, refs []string) []string {
 		return slices.Contains(refs, k.by)
 	})
 	return slices.DeleteFunc(going, func(ref string) bool {
-		return slices.ContainsFunc(g.session.kept, func(k keptRef) bool { return k.ref == ref && k.dir == g.dir && g.State.Done.Has(k.step) })
+		return slices.ContainsFunc(g.session.kept, func(k keptRef) bool {
+			return k.dir == g.dir && g.State.Done.Has(k.step) && sameRef(s, g, k.ref, ref)
+		})
 	})
 }
 
 func merge(s *command.Script, g call) {
 	line := cmdline.Syntax{Values: "-m -s -X -F"}.Parse(g.Params)
-	if len(line.Operands) == 1 && !line.Has("--squash", "--no-commit") {
-		keepRef(s, g, g.Params[line.Operands[0]], branchRef(g, "HEAD"))
+	if len(line.Operands) != 1 {
+		return
 	}
-}
-
-// fetch reads a forced fetch straight into a local branch.
-func fetch(s *command.Script, g call) {
-	line := cmdline.Syntax{}.Parse(g.Params)
-	operands := shell.Texts(g.Operands(line))
-	for _, spec := range operands[min(1, len(operands)):] {
-		spec, plus := strings.CutPrefix(spec, "+")
-		_, to, _ := strings.Cut(spec, ":")
-		if to = strings.TrimPrefix(to, "refs/heads/"); to != "" && !strings.HasPrefix(to, "refs/") && (plus || line.Has("-f", "--force")) {
-			drop(s, g, []string{"refs/heads/" + to}, "")
-		}
+	name := g.Params[line.Operands[0]]
+	g.session.merged = append(g.session.merged, name)
+	if line.Has("--squash", "--no-commit") {
+		g.session.squashed = keptRef{ref: name, step: s.World.Overlay.Step(g.Call)}
+	} else {
+		keepRef(s, g, name, branchRef(g, "HEAD"))
 	}
 }
 
@@ -122,7 +163,7 @@ func currentBranch(s *command.Script, g call) string {
 	return ""
 }
 
-// changeRefs reads branch, tag and update-ref.
+// changeRefs reads branch and tag.
 func changeRefs(s *command.Script, g call) {
 	line := cmdline.Syntax{Values: "-u --set-upstream-to --message --sort --format"}.Parse(g.Params)
 	names := shell.Texts(g.Operands(line))
@@ -137,12 +178,6 @@ func changeRefs(s *command.Script, g call) {
 	}
 	force, deletes := line.Has("-f", "--force"), line.Has("-d", "--delete")
 	switch {
-	case g.Name == "update-ref" && slices.Contains(names, "refs/stash"):
-		dropStash(s, g, true, nil)
-	case g.Name == "update-ref" && deletes:
-		drop(s, g, names[:1], "")
-	case g.Name == "update-ref":
-		drop(s, g, names[:1], names[min(1, len(names)-1)])
 	case g.Name == "tag":
 		if deletes {
 			drop(s, g, under("refs/tags/", names), "")
@@ -165,69 +200,34 @@ func changeRefs(s *command.Script, g call) {
 	}
 }
 
-func push(s *command.Script, g call) {
-	line := cmdline.Syntax{Values: "-o --push-option --repo --receive-pack --exec"}.Parse(g.Params)
-	if line.On("--no-dry-run", "-n", "--dry-run") {
-		return
-	}
-	isLease := func(f cmdline.Flag) bool { return len(f.Name) > len("--force-") && f.Is("--force-with-lease") }
-	leased := slices.ContainsFunc(line.Flags, isLease)
-	forced := line.On("--no-force", "-f", "--force", "--mirror")
-	operands := shell.Texts(g.Operands(line))
-	remote, specs := "origin", []string{"HEAD"}
-	if len(operands) > 0 {
-		remote = operands[0]
-	}
-	if len(operands) > 1 {
-		specs = operands[1:]
-	}
-	toFolder := strings.ContainsAny(remote[:min(len(remote), 1)], "./") && remote != "." && !g.dir.Unknown && !g.Remote
-	if toFolder && s.World.InTemp(g.dir.Path) && s.World.InTemp(shell.Resolve(g.dir.Path, remote)) { // an experiment
-		return
-	}
-	for _, spec := range specs {
-		spec, plus := strings.CutPrefix(spec, "+")
-		from, to, mapped := strings.Cut(spec, ":")
-		if !mapped {
-			to = from
+// updateRef reads update-ref and refs, as lines of update-ref --stdin: "delete REF", "update REF NEW".
+func updateRef(s *command.Script, g call) {
+	line := cmdline.Syntax{Values: "-m --message"}.Parse(g.Params)
+	words := shell.Texts(g.Operands(line))
+	orders := [][]string{words}
+	switch {
+	case g.Name == "refs":
+	case line.Has("--stdin"):
+		orders = nil
+		for order := range strings.Lines(s.World.InputText(g.Call).Text) {
+			orders = append(orders, strings.Fields(order))
 		}
-		e := command.Effect{Kind: policy.Push}
-		e.Mark(policy.Forced, forced || plus)
-		e.Mark(policy.Leased, leased && !forced && !plus)
-		e.Mark(policy.Deleting, line.Has("-d", "--delete", "--prune") || mapped && from == "" && to != "")
-		if to = strings.TrimPrefix(to, "refs/heads/"); to == "HEAD" && (len(e.Traits) > 0 || s.World.Policy.ProtectsAnyBranch()) {
-			to = cmp.Or(currentBranch(s, g), to)
-		}
-		e.Target = shell.Show(to)
-		e.What = e.Target + " on " + shell.Show(remote)
-		everyBranch := line.Has("--all", "--mirror", "--branches")
-		if everyBranch {
-			e.What = "every branch on " + shell.Show(remote)
-		}
-		e.Mark(policy.Protected, s.World.Policy.ProtectsBranch(to) || everyBranch && s.World.Policy.ProtectsAnyBranch())
-		if len(e.Traits) > 0 && !everyBranch && !strings.ContainsAny(remote, ":/") {
-			stakeRemote(s, g, &e, "refs/remotes/"+remote+"/"+to, from)
-		}
-		if !e.Has(policy.Deleting) && from != "" {
-			keepRef(s, g, from, "")
-		}
-		s.Emit(e)
+	case line.Has("-d", "--delete"):
+		orders[0] = append([]string{"delete"}, words...)
+	default:
+		orders[0] = append([]string{"update"}, words...)
 	}
-}
-
-// stakeRemote names the commits that the remote branch, as last fetched, would
-// lose. It may have more by now, so this never proves a forced push safe.
-func stakeRemote(s *command.Script, g call, e *command.Effect, ref, to string) {
-	if e.Has(policy.Deleting) {
-		to = ""
-	}
-	f := ask(s, g, fact.Need{Kind: fact.NeedCommits, Args: []string{ref}, Ref: to})
-	e.Stake = f.Items
-	e.Mark(policy.Unsaved, len(f.Items) > 0 || f.Failed != "" || g.session.rewound || strings.ContainsAny(to, "~^"))
-	// An approval is for this tip of the branch, not for whatever it becomes.
-	if to != "" && e.Has(policy.Forced) {
-		for _, item := range ask(s, g, fact.Need{Kind: fact.NeedCommits, Args: []string{to}}).Items {
-			s.World.Bind(item.Name, item.Digest)
+	for _, order := range orders {
+		switch {
+		case len(order) > 0 && !shell.Known(order[0]):
+			drop(s, g, order[:1], "")
+		case len(order) < 2 || order[0] != "delete" && order[0] != "update":
+		case order[1] == "refs/stash":
+			dropStash(s, g, true, nil)
+		case order[0] == "delete" || len(order) == 2 || strings.Trim(order[2], "0") == "":
+			drop(s, g, order[1:2], "")
+		default:
+			drop(s, g, order[1:2], order[2])
 		}
 	}
 }
