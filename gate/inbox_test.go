@@ -90,7 +90,7 @@ func TestAllowLeavesOtherAnswersInForce(t *testing.T) {
 		p := testkit.NewProject(t)
 		p.Setenv()
 		for _, name := range []string{"a", "b", "c", "d", "e", "f"} {
-			p.Write(name, "unsaved\n")
+			p.Write(name, "unsaved in "+name)
 		}
 		p.Write("clean.sh", "rm b\n")
 		ask := func(command string) (gate.Request, string) {

@@ -14,7 +14,6 @@ import (
 	"fmt"
 	"io/fs"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -76,10 +75,14 @@ func LookAgain(ctx context.Context, env assess.Env, p *policy.Policy, needs []as
 	answers := make([]func() error, len(needs))
 	for i, need := range needs {
 		facts[i].Need = need
-		if answers[i] = l.plan(&facts[i]); slices.ContainsFunc(before, func(f assess.Fact) bool {
-			return strings.HasPrefix(f.Failed, errTime.Error()) && reflect.DeepEqual(f.Need, need)
-		}) {
-			answers[i] = settled(errTime)
+		answers[i] = l.plan(&facts[i])
+		for _, was := range before {
+			switch late := strings.HasPrefix(was.Failed, errTime.Error()) && reflect.DeepEqual(was.Need, need); {
+			case late && was.Digest != "":
+				answers[i] = settled(errTime)
+			case late: // there was no time for a stamp either
+				answers[i] = settled(errors.New(was.Failed))
+			}
 		}
 	}
 	for i, answer := range answers {

@@ -18,13 +18,15 @@ func TestASlowLookUpIsAnOrdinaryRequest(t *testing.T) {
 	if err := os.Chmod(d.Home+"/bin/git", 0o755); err != nil {
 		t.Fatal(err)
 	}
-	d.want("claude", d.shell(claude, "ls"), "") // the store is made while there is time
-	t.Setenv("PATH", d.Home+"/bin:"+os.Getenv("PATH"))
+	d.want("codex", d.shell(codex, "ls"), "") // the store is made while there is time
+	usual := os.Getenv("PATH")
 	calls := 1
 	try := func(text string) reply {
 		t.Helper()
 		calls++
-		r := d.want("claude --deadline 4s", withID(d.shell(claude, discard), calls), text)
+		t.Setenv("PATH", d.Home+"/bin:"+usual)
+		defer t.Setenv("PATH", usual) // the person who approves is in no hurry
+		r := d.want("codex --deadline 4s", withID(d.shell(codex, discard), calls), text)
 		started, err := os.ReadFile(d.Home + "/started")
 		if err != nil {
 			t.Fatal(err)
