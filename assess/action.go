@@ -32,6 +32,11 @@ type Action struct {
 	Kind Kind `json:"kind"`
 	// Cwd is the absolute folder that relative paths start from.
 	Cwd string `json:"cwd,omitempty"`
+	// Folders, if set, replaces Cwd as that start. It lists each folder that earlier commands
+	// may have left the shell in, or [Anywhere], and the action is judged in all of them.
+	Folders []string `json:"folders,omitempty"`
+	// Roots lists the projects that the agent was started in, which Cwd may have left.
+	Roots []string `json:"roots,omitempty"`
 
 	// Command is the text of a shell action.
 	Command string `json:"command,omitempty"`

@@ -34,6 +34,9 @@ func Assess(a Action, facts Facts, p *policy.Policy) (Decision, []Need) {
 		s.CannotRead("the action (" + err.Error() + ")")
 		return r.decide(), nil
 	}
+	if len(a.Folders) > 0 {
+		c.State.Dirs, s.Shell.Resumed = dirsOf(a.Folders), true
+	}
 	switch a.Kind {
 	case KindShell:
 		runners.Dialect(s, c, a.Shell, a.Command)
@@ -46,6 +49,7 @@ func Assess(a Action, facts Facts, p *policy.Policy) (Decision, []Need) {
 			Destructive: a.Destructive, Redefined: a.Redefined, SendsTo: a.SendsTo,
 		})
 	}
+	r.endsIn = r.ends()
 	if a.Kind == KindChange || a.Signals != nil {
 		r.readChange()
 	}
@@ -76,6 +80,7 @@ type run struct {
 	change   *Change
 	// changes says that some effect is more than a read.
 	changes bool
+	endsIn  Ends
 }
 
 // readFile judges what a file tool does, through the same effects as the shell's.

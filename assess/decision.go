@@ -51,6 +51,8 @@ type Decision struct {
 	// succeeds, and Destroys those that it may remove. See Env.Created.
 	Creates  []string `json:"-"`
 	Destroys []string `json:"-"`
+	// Ends says where a shell action leaves its shell.
+	Ends Ends `json:"-"`
 }
 
 // Losses returns AtStake without what is only bound, such as a script that was read.

@@ -14,6 +14,8 @@ type Facts = fact.Facts
 // Blind, that the caller's files cannot be seen, so nothing is looked up.
 // Observed says that items tell whose they are; Away, that the person cannot be
 // asked; and Created lists the volumes and databases that the session has made.
+// Projects lists the session's other projects that the action concerns, and Links
+// the links by which the session reaches its folders.
 type Env = fact.Env
 
 // A Move says that an agent host's file or folder, which usually is at Usual, is at Path.

@@ -171,6 +171,7 @@ func (r *run) advise() {
 func (r *run) decide() Decision {
 	d := Decision{Verdict: Allow, Reasons: []Reason{}, Effects: r.effects, Change: r.change, ReadOnly: r.readOnly()}
 	d.TurnsOnOwners, d.Conceded = r.world.TurnsOnOwners(), distinct(r.conceded)
+	d.Ends = r.endsIn
 	for _, f := range r.findings {
 		reason := r.reason(f)
 		if f.waived {

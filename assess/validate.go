@@ -15,6 +15,9 @@ import (
 // maxActionBytes bounds the text of one action.
 const maxActionBytes = 8 << 20
 
+// maxFolders bounds an action's Folders, and its Roots.
+const maxFolders = 1000
+
 // ParseAction reads and validates an action. It refuses JSON that two parsers
 // could read differently, unknown fields, and input over 8 MiB or nested deeper
 // than 200.
@@ -37,6 +40,14 @@ func (a Action) Validate() error {
 	}
 	if a.Cwd != "" && !pathset.IsAbs(world.Slashed(a.Cwd)) {
 		return fmt.Errorf(`"cwd" must be an absolute path, not %q`, a.Cwd)
+	}
+	if len(a.Folders) > maxFolders || len(a.Roots) > maxFolders {
+		return fmt.Errorf(`"folders" and "roots" may each list at most %d`, maxFolders)
+	}
+	for _, folder := range slices.Concat(a.Folders, a.Roots) {
+		if folder != Anywhere && !pathset.IsAbs(world.Slashed(folder)) {
+			return fmt.Errorf(`"folders" and "roots" must list absolute paths, not %q`, folder)
+		}
 	}
 	if err := oneOf("kind", a.Kind, KindShell, KindFile, KindTool, KindChange); err != nil {
 		return err

@@ -32,7 +32,10 @@ func callOf(req Request) (*call, error) {
 		return nil, nil
 	}
 	// The folder is left out because a command may change it before its outcome is reported.
-	req.Action.Cwd = ""
+	req.Action.Cwd, req.Action.Folders, req.Action.Roots = "", nil, nil
+	if req.CallID == "" {
+		req.Action.Server = "" // a host may name it before the call, and not after
+	}
 	action, err := fingerprintOf(req.Action)
 	c := &call{id: fmt.Appendf(nil, "%s %q %q", req.Door, req.Conversation, req.CallID), action: action}
 	if req.CallID == "" {

@@ -54,6 +54,7 @@ func (g *Gate) prepare(action assess.Action, blind bool) (*judgement, error) {
 		return nil, fmt.Errorf("%w: %w", ErrInvalidAction, err)
 	}
 	j := &judgement{action: action, facts: assess.Facts{Env: g.environment(action.Cwd, blind)}}
+	j.situate()
 	var err error
 	j.policy, err = g.loadPolicy(&j.facts.Env)
 	return j, err

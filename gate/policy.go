@@ -81,13 +81,17 @@ func (g *Gate) trusts(layer policy.Layer, env assess.Env) bool {
 // loadPolicy also notes in env whether the workspace's file is trusted.
 func (g *Gate) loadPolicy(env *assess.Env) (*loadedPolicy, error) {
 	layers, err := appendLayer(nil, policy.Layer{Name: g.cfg.Dirs.Policy()})
+	if err == nil {
+		layers, err = appendProjects(layers, env)
+	}
+	others := len(layers)
 	if err == nil && env.Workspace != "" && !env.Blind {
 		layers, err = appendLayer(layers, policy.Layer{Name: home.ProjectPolicy(env.Workspace), Repository: true})
 	}
 	if err != nil {
 		return nil, err
 	}
-	if last := len(layers) - 1; last >= 0 && layers[last].Repository {
+	if last := len(layers) - 1; last >= others {
 		env.TrustedPolicy = g.trusts(layers[last], *env)
 		layers[last].Trusted = env.TrustedPolicy
 	}

@@ -195,7 +195,11 @@ var engineRules = []string{"change.size", "change.extreme", "change.unmeasured"}
 func (m *merge) checkNames(f *File) *fault {
 	var packs, sets []string
 	ids := slices.Clone(engineRules)
-	for _, other := range m.files {
+	for n, other := range m.files {
+		// Two projects of one session know nothing of each other's ids.
+		if layer := n - (len(m.files) - len(m.layers)); layer >= 0 && m.layers[layer].Repository && other != f {
+			continue
+		}
 		if other.Pack != "" {
 			packs = append(packs, other.Pack)
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/facts"
+	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/text/bounded"
 	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/text/display"
@@ -101,7 +102,7 @@ func (c *checker) settle(args []string) (err error) {
 	if c.shell = strings.ToLower(c.shell); c.shell != "" && len(args) == 0 && !c.batch {
 		return usagef("--shell goes with a command, not with a change")
 	}
-	if c.cwd, err = filepath.Abs(c.cwd); err != nil {
+	if c.cwd, err = filepath.Abs(host.LocalPath(c.cwd)); err != nil {
 		return err
 	}
 	if info, err := os.Stat(c.cwd); err != nil || !info.IsDir() {

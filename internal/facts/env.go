@@ -29,15 +29,29 @@ func Environment(cwd string, own ...string) assess.Env {
 		return env
 	}
 	env.Cwd = l.absolute(cwd)
-	env.Workspace = env.Cwd
-	// A home folder kept in git holds dotfiles, not every project under it.
-	if r := l.repositoryAround(env.Cwd); r != nil && r.root != "" && !same(r.root, env.Home) {
-		env.Workspace, env.MainFolder = r.root, r.mainFolder()
-		if r.root == env.Cwd && git != nil {
-			m.lastRoot.Store(&knownRoot{cwd, r.root, env.MainFolder, git})
-		}
+	l.env.Home = env.Home
+	env.Workspace, env.MainFolder = l.workspace(env.Cwd)
+	if env.Workspace == env.Cwd && git != nil && l.workTree(env.Cwd) != nil {
+		m.lastRoot.Store(&knownRoot{cwd, env.Workspace, env.MainFolder, git})
 	}
 	return env
+}
+
+// workspace returns the Workspace and MainFolder of an action in dir.
+func (l *look) workspace(dir string) (root, main string) {
+	if r := l.workTree(dir); r != nil {
+		return r.root, r.mainFolder()
+	}
+	return dir, ""
+}
+
+// workTree returns the repository that dir is a working folder of, or nil.
+// A home folder kept in git holds dotfiles, not every project under it.
+func (l *look) workTree(dir string) *repository {
+	if r := l.repositoryAround(dir); r != nil && r.root != "" && !same(r.root, l.env.Home) {
+		return r
+	}
+	return nil
 }
 
 // Place returns the action with the folder that its caller named made absolute,
@@ -48,7 +62,7 @@ func Place(a assess.Action, base string) assess.Action {
 		a.Cwd = base
 		return a
 	}
-	if dir, err := home.Expand(a.Cwd); err == nil {
+	if dir, err := home.Expand(host.LocalPath(a.Cwd)); err == nil {
 		a.Cwd = dir
 	}
 	if !pathset.IsAbs(strings.ReplaceAll(a.Cwd, `\`, "/")) {
@@ -169,6 +183,6 @@ func (l *look) absolute(name string) string {
 func (l *look) temporary(p string) bool {
 	return slices.ContainsFunc(l.env.Temp, func(temp string) bool {
 		keeps := func(dir string) bool { return within(dir, p) && !within(dir, temp) }
-		return within(temp, p) && !keeps(l.env.Workspace) && !keeps(l.env.Home)
+		return within(temp, p) && !keeps(l.env.Workspace) && !keeps(l.env.Home) && !slices.ContainsFunc(l.env.Projects, keeps)
 	})
 }

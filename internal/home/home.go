@@ -83,6 +83,9 @@ func (d Dirs) Pause() string { return filepath.Join(d.State, "paused") }
 // Away is the file that says when the person was last away.
 func (d Dirs) Away() string { return filepath.Join(d.State, "away") }
 
+// Sessions is the folder of what the hook remembers from one of a session's events to the next.
+func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
+
 // Backlog is the folder of pauses and resumptions that the store could not record yet.
 func (d Dirs) Backlog() string { return filepath.Join(d.State, "backlog") }
 

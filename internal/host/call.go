@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
 // A Call is one event about one tool call, in no host's dialect.
@@ -21,6 +23,10 @@ type Call struct {
 	Cwd          string
 	// Project is a folder of the project that the host was started in.
 	Project string
+	// Roots lists the folders that the host has open, if the payload does.
+	Roots []string
+	// Guessed means that the payload gave no absolute folder, so Cwd is only the likeliest.
+	Guessed bool
 
 	Tool string
 	Args json.RawMessage
@@ -42,6 +48,11 @@ type Call struct {
 
 	Failed bool
 	Exit   *int
+	// Apart means that the command did not run, or ran in a shell of its own, and CutShort
+	// that it was ended from outside.
+	Apart, CutShort bool
+	// Printed is the command's output as a JSON string, where that can tell its folder.
+	Printed json.RawMessage
 }
 
 // Decode reads a payload that came to one of this host's hooks. The host is taken to have sent
@@ -60,6 +71,7 @@ func (h *Host) Decode(p Object) (Call, error) {
 		Conversation: p.Text("conversation_id", "session_id", "sessionId"),
 		ID:           p.Text("tool_use_id"),
 		Cwd:          p.Text("cwd"),
+		Roots:        slices.Concat(p.texts("workspace_roots"), p.texts("workspaceRoots"), p.texts("workspacePaths")),
 		Tool:         p.Text("tool_name", "toolName"),
 		Args:         unquoted(p.Raw("tool_input", "toolArgs")),
 		Failed:       strings.HasSuffix(event, "Failure"),
@@ -83,10 +95,38 @@ func (h *Host) Decode(p Object) (Call, error) {
 		return c, errors.New("the payload names no tool")
 	}
 	c.Failed = c.Failed || (c.Exit != nil && *c.Exit != 0)
-	var err error
-	c.Cwd, err = filepath.Abs(LocalPath(c.Cwd))                // without one, the folder that the host ran us in
-	c.Project = cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), c.Cwd) // which most hosts set
+	err := c.locate()
 	return c, err
+}
+
+// locate makes the call's folders absolute.
+func (c *Call) locate() (err error) {
+	for i, root := range c.Roots {
+		c.Roots[i] = filepath.Clean(LocalPath(root))
+	}
+	c.Roots = slices.DeleteFunc(c.Roots, func(root string) bool { return !filepath.IsAbs(root) })
+	started := os.Getenv("CLAUDE_PROJECT_DIR") // which most hosts set
+	if len(c.Roots) == 0 && filepath.IsAbs(started) {
+		c.Roots = []string{filepath.Clean(started)}
+	}
+	c.Cwd = LocalPath(c.Cwd)
+	if c.Guessed = !filepath.IsAbs(c.Cwd); c.Guessed && len(c.Roots) > 0 {
+		c.Cwd = filepath.Join(c.Roots[0], c.Cwd)
+	}
+	c.Cwd, err = filepath.Abs(c.Cwd) // with no better guess, from the folder that the host ran us in
+	c.Project = cmp.Or(started, c.Cwd)
+	return err
+}
+
+// NamedFolder returns the folder that a shell call asks to run in, or "".
+func (c Call) NamedFolder() string {
+	args := c.arguments()
+	for _, name := range c.Host.Shell.DirArguments {
+		if dir := args.Text(name); dir != "" {
+			return LocalPath(dir)
+		}
+	}
+	return ""
 }
 
 // Payload returns the host's event for a shell command.
@@ -152,10 +192,14 @@ func numberAfter(text, label string) *int {
 	return number([]byte(rest[:len(rest)-len(strings.TrimLeft(rest, "0123456789"))]))
 }
 
-// LocalPath undoes the URL form, /C:/Users, that some hosts give Windows paths.
+// LocalPath undoes the forms that hosts give Windows paths: /C:/Users and /c/Users.
 func LocalPath(path string) string {
-	if runtime.GOOS == "windows" && len(path) > 2 && path[0] == '/' && path[2] == ':' {
-		return filepath.FromSlash(path[1:])
+	if runtime.GOOS != "windows" {
+		return path
 	}
-	return path
+	onDrive := pathset.OnDrive(path)
+	if onDrive == path {
+		return path
+	}
+	return filepath.Clean(onDrive + "/")
 }

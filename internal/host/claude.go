@@ -12,6 +12,7 @@ var claude = Host{
 	Markers:           []string{"CLAUDECODE", "CLAUDE_CODE_SESSION_ID"},
 	Dirs:              [2]string{"${CLAUDE_CONFIG_DIR:-~/.claude}", "./.claude"},
 	SkillNameOptional: true,
+	Least:             Version{"2.1.295", "lets a call run if the hook crashes or cannot start"},
 
 	Hooks: Hooks{
 		files: []File{{Path: "settings.json", Key: "hooks"}},
@@ -40,7 +41,7 @@ var claude = Host{
 			Workflow ReportFindings ScheduleWakeup CronCreate CronDelete WebSearch`,
 	},
 	lends: true,
-	Shell: Shell{KeepsFolder: true, BashOnWindows: true},
+	Shell: Shell{KeepsFolder: true, ReportsFolder: true, BashOnWindows: true},
 
 	sample: claudeSample,
 	sent:   func(p Object) bool { return p.Has("tool_name", "hook_event_name") },

@@ -13,6 +13,9 @@ var codex = Host{
 	Name: "codex", Title: "Codex",
 	Markers: []string{"CODEX_THREAD_ID", "CODEX_SESSION_ID", "CODEX_SANDBOX"},
 	Dirs:    [2]string{"${CODEX_HOME:-~/.codex}", "./.codex"},
+	// Reported up to 0.153.3 (openai/codex#33986, #40348). The release that mended it is not
+	// known, so this is the oldest that has been seen to pass the folder on.
+	Least: Version{"0.177.3", "may not tell the hook which folder a command runs in, so that it is judged in the wrong one"},
 
 	Hooks: Hooks{
 		files: []File{{Path: "hooks.json", Key: "hooks"}},

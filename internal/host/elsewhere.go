@@ -95,7 +95,8 @@ func (c Call) Resolve(places Places) (server, tool string, gated bool) {
 // started before it was wrapped shows in its command line, where the host gives that.
 func (c Call) bypasses(s Server) bool {
 	ours := s.Ours() || s.Wrapped() && !s.Disabled
-	return !ours || c.launch != "" && !strings.Contains(c.launch, s.Command[0])
+	hasLine := c.launch != "" && c.launch != s.Name
+	return !ours || hasLine && !strings.Contains(c.launch, s.Command[0])
 }
 
 // flatten hides the differences that the hosts make when they clean up a server's name.

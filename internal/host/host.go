@@ -27,6 +27,9 @@ type Host struct {
 	// Markers are the variables that it sets in the shells that it runs.
 	Markers []string
 
+	// Least is its oldest version that is known to be safe, if an older one is known not to be.
+	Least Version
+
 	// Dirs holds the folder of its settings for each scope. [File.Path] explains the notation.
 	Dirs [2]string
 	// OtherDir is another folder whose presence shows that the user has the host.
@@ -57,12 +60,24 @@ type Host struct {
 	Replies Replies
 }
 
+// A Version is one that a host's program prints for --version.
+type Version struct {
+	Number string
+	// Flaw says what goes wrong before it.
+	Flaw string
+}
+
 // Shell describes the shell in which a host runs the agent's commands.
 type Shell struct {
 	// DirArguments are the shell tool's arguments that name the folder to run in.
 	DirArguments []string
 	// KeepsFolder means that a cd still holds, or may hold, in the next call.
 	KeepsFolder bool
+	// ReportsFolder means that each payload then says where the shell stands.
+	ReportsFolder bool
+	// Single means that one shell is known to serve a whole conversation. Otherwise any call
+	// may get a new one, in the payload's folder.
+	Single bool
 	// OpenStdin means that no hook sees what the agent types into a command that it left running.
 	OpenStdin bool
 	// BashOnWindows means that commands go to Git Bash there, and not to PowerShell.

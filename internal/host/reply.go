@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -127,4 +128,12 @@ func (h *Host) Refuses(r Reply) bool {
 	const reason = "\x00"
 	start, _, _ := strings.Cut(h.reply(Answer{Stance: Deny, Reason: reason}).Stdout, string(encode(reason)))
 	return strings.HasPrefix(r.Stdout, start)
+}
+
+// TellsAgent reports whether the reply to this event can carry a notice for the agent.
+func (c Call) TellsAgent() bool { return c.notices.agent != "" }
+
+// TellsAgent reports whether the reply to any of its events can.
+func (h *Host) TellsAgent() bool {
+	return slices.ContainsFunc(h.Hooks.Events, func(e Event) bool { return e.agent != "" })
 }

@@ -70,7 +70,7 @@ func (s *Script) locate(e *Effect, p string, glob bool) {
 	e.Mark(policy.History, s.World.IsHistory(p))
 	if recursive {
 		e.Mark(policy.Everything, s.World.IsEverything(p))
-		e.Mark(policy.Workspace, world.Within(p, s.World.Env.Workspace) && !slices.Contains(s.World.Env.Temp, p))
+		e.Mark(policy.Workspace, s.World.HoldsProject(p) && !slices.Contains(s.World.Env.Temp, p))
 	}
 }
 

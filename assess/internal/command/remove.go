@@ -97,6 +97,9 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 	for _, root := range roots {
 		s.locate(e, root, false)
 	}
+	if leadsInside := len(roots) > 0 && !slices.ContainsFunc(roots, s.World.Outside); leadsInside { // through a link
+		e.Traits = slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
+	}
 	items := s.World.Unsaved(c, f.Items, false, func(item fact.Item) bool {
 		indexGoes := e.Has(policy.History) || e.Has(policy.Workspace)
 		elsewhere := func(root string) bool { return item.Nested || !s.World.InWorkspace(root) }

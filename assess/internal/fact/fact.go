@@ -23,6 +23,10 @@ type Env struct {
 	// MainFolder is set if Workspace is a linked worktree. It is the repository's
 	// main work tree, or its store if it is bare.
 	MainFolder string `json:"main_folder,omitempty"`
+	// Projects lists the session's projects, besides Workspace, that the action concerns.
+	Projects []string `json:"projects,omitempty"`
+	// Links lists the links (Usual) by which the session reaches its folders (Path).
+	Links []Move `json:"links,omitempty"`
 	// Cwd is the action's folder.
 	Cwd string `json:"cwd,omitempty"`
 	// Temp lists the temporary folders, in each spelling (/tmp, /private/tmp).

@@ -59,7 +59,7 @@ func (w *World) Places(c *shell.Call, word shell.Word) []Target {
 	if shell.Rooted(word.Text) {
 		dirs = dirs[:1]
 	} else if len(dirs) > 1 {
-		w.askAboutFolders()
+		w.AskAboutFolders()
 	}
 	targets := make([]Target, len(dirs))
 	for i, dir := range dirs {
@@ -78,6 +78,9 @@ func (w *World) PlaceFrom(dir string, word shell.Word, remote bool) Target {
 	depth := strings.Count(dir, "/") + strings.Count(word.Text, "/")
 	if !w.Spend(PathWork + 100*depth + len(word.Text) + 4*w.Overlay.size()) {
 		return Target{Path: shell.Show(shell.Filled), Unknown: true}
+	}
+	if !remote {
+		dir = w.realName(dir, true)
 	}
 	text := Slashed(word.Text)
 	t := Target{
@@ -108,10 +111,13 @@ func (w *World) PlaceFrom(dir string, word shell.Word, remote bool) Target {
 		t.Given, t.Inherited = word.MadeFrom(ScriptArgument), word.MadeFrom(environment)
 		return t
 	}
+	if !t.Remote {
+		t.Path = w.realName(t.Path, t.Follow)
+	}
 	// Past a known start, a hole is taken for a name, or part of one.
 	t.Path = w.Overlay.ThroughLinks(shell.FillHoles(t.Path, "*", "?*", "?*"), t.Follow)
 	if t.Look = t.Path; strings.Contains(text, "..") && shell.Known(dir+text) {
-		if t.Look = text; !pathset.IsAbs(text) {
+		if t.Look = w.OnDrive(text); !pathset.IsAbs(text) {
 			t.Look = dir + "/" + text
 		}
 	}
@@ -157,12 +163,12 @@ func Whole(p string) string {
 }
 
 // IsDir answers from facts already gathered. Few commands depend on the answer,
-// so it is asked for only by askAboutFolders.
+// so it is asked for only by AskAboutFolders.
 func (w *World) IsDir(c *shell.Call, dir string) bool {
 	if c.Remote || !shell.Known(dir) {
 		return false
 	}
-	if dir == w.Env.Cwd || dir == w.Env.Home || dir == "/" || slices.Contains(w.Env.Temp, dir) || w.Overlay.Made(dir) {
+	if dir = w.realName(dir, true); dir == w.Env.Cwd || dir == w.Env.Home || dir == "/" || slices.Contains(w.Env.Temp, dir) || w.Overlay.Made(dir) {
 		return true
 	}
 	if f := w.Known(fact.Need{Kind: fact.NeedStat, Path: dir}); f != nil {
@@ -172,7 +178,8 @@ func (w *World) IsDir(c *shell.Call, dir string) bool {
 	return false
 }
 
-func (w *World) askAboutFolders() {
+// AskAboutFolders asks whether the folders that cd has been sent to exist.
+func (w *World) AskAboutFolders() {
 	for _, dir := range w.folders {
 		w.Stat(dir)
 	}

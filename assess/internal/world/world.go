@@ -132,7 +132,7 @@ func (w *World) Bind(name, digest string) {
 
 // Path prepares a path for matching against the policy's patterns.
 func (w *World) Path(path string) policy.Path {
-	return policy.Path{Path: path, Home: w.Env.Home, Workspace: w.Env.Workspace}
+	return policy.Path{Path: path, Home: w.Env.Home, Workspace: w.projectOf(path)}
 }
 
 // In reports whether one of the policy's sets of paths holds path.
@@ -159,7 +159,7 @@ func (w *World) Getenv(c *shell.Call, name string) shell.Word {
 		}
 		return shell.Literal(cmp.Or(w.Env.Home, "/home/user"))
 	case "PWD": // the shell knows it once it is certain that each cd succeeds
-		w.askAboutFolders()
+		w.AskAboutFolders()
 		return shell.Literal(shell.Filled)
 	case "SHELL", "BASH", "0":
 		return shell.Literal("/bin/sh")

@@ -16,6 +16,7 @@ type zone int
 const (
 	outside zone = iota
 	inWorkspace
+	inOtherProject
 	inTemp
 )
 
@@ -34,6 +35,9 @@ func (w *World) zoneOf(path string) zone {
 	if w.Env.Workspace != "/" {
 		try(w.Env.Workspace, inWorkspace)
 	}
+	for _, dir := range w.Env.Projects {
+		try(dir, inOtherProject)
+	}
 	if !slices.Contains(w.Env.Temp, w.Env.Home) {
 		try(w.Env.Home, outside)
 	}
@@ -46,7 +50,7 @@ func (w *World) InWorkspace(path string) bool { return w.zoneOf(path) == inWorks
 // InTemp reports whether path is in a temporary folder.
 func (w *World) InTemp(path string) bool { return w.zoneOf(path) == inTemp }
 
-// Outside reports whether path is neither in the workspace nor in a temporary folder.
+// Outside reports whether path is neither in one of the session's projects nor in a temporary folder.
 func (w *World) Outside(path string) bool { return w.zoneOf(path) == outside }
 
 // IsTop reports whether p is the root, a drive, the home folder or above it.
@@ -62,7 +66,7 @@ func (w *World) IsEverything(p string) bool {
 
 // IsHistory reports whether p is one of the records in the workspace's .git.
 func (w *World) IsHistory(p string) bool {
-	rest, ok := pathset.Under(w.Env.Workspace+"/.git", Whole(p))
+	rest, ok := pathset.Under(w.projectOf(p)+"/.git", Whole(p))
 	first, _, _ := strings.Cut(rest, "/")
 	return ok && !strings.HasSuffix(rest, ".lock") &&
 		(first == "" || wordlist.GitRecords.Has(first))

@@ -111,6 +111,9 @@ func TestEveryHost(t *testing.T) {
 			first, _, _ := strings.Cut(name, "/")
 			k := &talk{desk: newDesk(t), dialect: all[name], host: named(t, first)}
 			t.Chdir(k.Dir) // for the hosts that send no folder
+			if k.host.Name == "devin" {
+				t.Setenv("DEVIN_PROJECT_DIR", k.Dir)
+			}
 			t.Setenv("CLAUDE_CODE_SESSION_ATTENDED", "0")
 			k.Env = append(k.Env, "CLAUDE_CODE_SESSION_ATTENDED=0")
 			k.Write(".env", "KEY=1\n")

@@ -11,14 +11,17 @@ package hook
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/advice/stop"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/store"
 )
@@ -43,12 +46,16 @@ type hook struct {
 	sayAllow   bool
 
 	gate *gate.Gate
+	dirs home.Dirs
 }
 
 // Main answers the payload on stdin and returns the exit status. Its arguments are a host's
 // name and the flags in Usage. The process must exit when it returns.
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	k, err := parseArgs(args)
+	if err == nil {
+		k.dirs, err = home.Find(k.wording.DataDir)
+	}
 	if err == nil {
 		k.gate, err = gate.New(gate.Options{DataDir: k.wording.DataDir})
 	}
@@ -141,6 +148,7 @@ func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- host.Cal
 	}
 	if err == nil {
 		a, err = k.judge(ctx, c)
+		a = k.relay(c, a)
 	}
 	if err != nil {
 		return k.failure(c.Phase, err)
@@ -182,14 +190,20 @@ func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
 		}
 	}
 
-	req.Action = action
+	stand := k.shellOf(c)
+	req.Action = stand.place(action)
 	if c.Phase == host.After {
+		unsaved := stand.settle(action)
 		notice, err := k.gate.CloseCall(ctx, req, gate.Outcome{Failed: c.Failed, Exit: c.Exit})
-		return passWith(notice), err
+		return passWith(notice), errors.Join(unsaved, err)
 	}
 	if attended := c.Host.Replies.Attended; c.Host == k.registered && attended != nil && attended() {
 		req.Prompt = gate.ByHostPrompt
 	}
 	result, err := k.gate.Submit(ctx, req)
+	if err == nil && (result.Released || result.Handed) {
+		err = stand.expect(action, result.Decision.Ends)
+	}
+	result.Notice.Agent = strings.TrimSpace(result.Notice.Agent + "\n" + doubt(req.Action, result))
 	return k.explain(result), err
 }

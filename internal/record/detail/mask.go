@@ -53,7 +53,7 @@ func (m *masker) texts(list []string) []string {
 
 func (m *masker) action(a assess.Action) assess.Action {
 	m.text(&a.Cwd, &a.Command, &a.Path, &a.Content, &a.Server, &a.Tool, &a.Redefined, &a.SendsTo)
-	m.tool = a.Tool
+	a.Folders, a.Roots, m.tool = m.texts(a.Folders), m.texts(a.Roots), a.Tool
 	a.Arguments, a.Signals = m.json(nil, "", a.Arguments), m.json(nil, "", a.Signals)
 	return a
 }
@@ -61,6 +61,10 @@ func (m *masker) action(a assess.Action) assess.Action {
 func (m *masker) facts(f assess.Facts) assess.Facts {
 	m.text(&f.Env.Workspace, &f.Env.MainFolder, &f.Env.Cwd)
 	f.Env.Created, f.Found = m.texts(f.Env.Created), slices.Clone(f.Found)
+	f.Env.Projects, f.Env.Links = m.texts(f.Env.Projects), slices.Clone(f.Env.Links)
+	for i := range f.Env.Links {
+		m.text(&f.Env.Links[i].Usual, &f.Env.Links[i].Path)
+	}
 	for i := range f.Found {
 		fact := &f.Found[i]
 		m.text(&fact.Need.Path, &fact.Need.Ref, &fact.Failed, &fact.Real)

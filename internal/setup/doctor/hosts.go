@@ -29,7 +29,7 @@ func (d *Doctor) Hosts(ctx context.Context, chosen []*host.Host, required bool) 
 		switch {
 		case len(found) > 0:
 			guarded = true
-			checks = slices.Concat(checks, found, []Check{d.activity(ctx, h)}, d.servers(h))
+			checks = slices.Concat(checks, found, []Check{d.activity(ctx, h)}, d.servers(h), version(ctx, h))
 		case required:
 			missing.Status = Fail
 			checks = append(checks, missing)

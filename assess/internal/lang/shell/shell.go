@@ -91,6 +91,10 @@ func (c *Call) Input() Word {
 // An Interp reads one script and those that it runs.
 type Interp struct {
 	Host Host
+	// Resumed says that earlier commands have run in the outermost shell.
+	Resumed bool
+	// ended is how the outermost script ends.
+	ended result
 
 	// funcs holds every body that has been seen under each name.
 	funcs   map[string][]*syntax.Stmt
@@ -160,7 +164,12 @@ func (in *Interp) Script(c *Call, text string, args []Word) Word {
 	}
 	active := in.active
 	in.active = nil
-	out := process(in, &child, func(c *Call) Word { return in.Source(c, text) })
+	out := process(in, &child, func(c *Call) Word {
+		if in.depth == 0 {
+			return in.follow(c, text)
+		}
+		return in.Source(c, text)
+	})
 	in.active, c.State.Done = active, child.State.Done
 	return out
 }
