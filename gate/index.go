@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"context"
+
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
@@ -21,4 +23,14 @@ func (s *submission) recordAndIndex(tx *store.Tx) error {
 	}
 	seat := store.Seat{Conversation: s.stored.Conversation, Host: clientName(s.req.Client), Workspace: s.stored.Facts.Env.Workspace}
 	return tx.IndexDecision(seat, store.SessionEntry{Entry: s.result.Entry, Released: s.result.Released, Notable: notable || onRecord})
+}
+
+// AbandonCall is [Gate.FinishCall] for a released call that will not run after all, for the
+// given reason. It is then no step, and a report lists it among what was stopped.
+func (g *Gate) AbandonCall(ctx context.Context, req Request, why string) error {
+	entry, err := g.FinishCall(ctx, req, Outcome{Failed: true, Message: why})
+	if err != nil || entry == 0 {
+		return err
+	}
+	return g.write(ctx, func(tx *store.Tx) error { return tx.MarkNotRun(entry) })
 }

@@ -112,7 +112,10 @@ func TestTheMorningReport(t *testing.T) {
 	}
 	n.step(firstAgent, "npm test", "rm notes.txt")
 	n.step(firstAgent, "git push origin fix", "git push -q origin fix")
-	n.step(firstAgent, "gh pr create --fill", "")
+	n.step(firstAgent, "curl https://docs.example.com/api", "")
+	n.calls++
+	n.hook("PreToolUse", secondAgent, "git push origin other")
+	n.hook("PermissionRequest", secondAgent, "git push origin other")
 	for range 2 {
 		n.stopped(firstAgent, "git push --force origin main # \x1b[2K")
 		n.stopped(secondAgent, "rm -rf ~")
@@ -129,8 +132,8 @@ func TestTheMorningReport(t *testing.T) {
 		`2 sessions \(claude\), .*: 7 steps in ~/project$`,
 		`^DESTROYED`, `npm test - notes.txt \(31 unsaved lines\)  interlock undo \d+$`,
 		`^WAITING FOR YOU  1 request: interlock approve$`, `git push --force origin main`,
-		`^BLOCKED  1 action$`, `rm -rf ~ .*\(2 times\)$`,
-		`^CANNOT BE UNDONE  1 action$`, `git push origin fix$`, `calls to gh$`,
+		`^BLOCKED  2 actions$`, `rm -rf ~ .*\(2 times\)$`, `git push origin other - Claude Code would have asked you first$`,
+		`^CANNOT BE UNDONE  1 action$`, `git push origin fix$`, `calls to docs.example.com$`,
 		`^Files +1 modified, 1 created, 1 deleted: src/ \(2\), notes.txt$`, `^Commits +1 on fix$`,
 	}
 	text := n.says("report", want...)
@@ -147,7 +150,7 @@ func TestTheMorningReport(t *testing.T) {
 
 	n.says("sessions", `^yesterday +claude .* 1 +~/project$`, `^2c3d4e5f +claude .* 7 +~/project$`, `^88bb99cc .* 0 `)
 	n.says("sessions --json", `^\{"session":"`+firstAgent+`","host":"claude","workspace":".*/project","started":".+","ended":".+","steps":7\}$`)
-	n.says("log --session 99cc", `\A.*\n(.*rm -rf ~\n( {12}.*\n)+){2}\z`)
+	n.says("log --session 99cc", `\A.*\n.*origin other.*\n(.*rm -rf ~\n( {12}.*\n)+){2}\z`)
 	n.says("log --session yesterday --json", `\A.*decision.assessed.*\n.*outcome.recorded.*\n\z`)
 	n.says("log --path notes.txt", `\A.*\n.*npm test\n\z`)
 	n.says("log --path src", `\A.*\n.*npx prettier.*\n`)

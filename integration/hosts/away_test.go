@@ -69,7 +69,8 @@ func TestAttendedClaudeCodeWorksOnWhileThePersonIsAway(t *testing.T) {
 	t.Log(report)
 	_, rest, _ := strings.Cut(report, "WAITING FOR YOU")
 	waiting, blocked, _ := strings.Cut(rest, "BLOCKED")
-	if strings.Count(waiting, discard) != 1 || !strings.Contains(waiting, "rm notes.txt") || !strings.Contains(blocked, "interlock resume") {
+	if strings.Count(waiting, discard) != 1 || !strings.Contains(waiting, "rm notes.txt") || !strings.Contains(blocked, "interlock resume") ||
+		!strings.Contains(blocked, "node -e 1 - Claude Code would have asked") {
 		t.Error("the report does not tell what is waiting and what was blocked")
 	}
 }

@@ -154,6 +154,12 @@ func (tx *Tx) EntriesOf(conversation string) (numbers []int64, err error) {
 	return numbers, err
 }
 
+// MarkNotRun notes that the action which a recent decision released did not go ahead.
+func (tx *Tx) MarkNotRun(entry int64) error {
+	return tx.command(`UPDATE session_entries SET released = 0, notable = 1
+		WHERE entry = $1 AND session IN (SELECT id FROM sessions WHERE last_entry >= $1)`, entry)
+}
+
 // MarkTold notes that the person has been told of the session's decisions so far.
 func (tx *Tx) MarkTold(s Session) error {
 	return tx.command("UPDATE sessions SET told = $2 WHERE id = $1", s.id, s.Last)

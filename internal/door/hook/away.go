@@ -14,7 +14,7 @@ func (k *hook) ownPrompt(ctx context.Context, c host.Call) host.Answer {
 		return host.Answer{}
 	}
 	// No outcome will be reported, and the record must not suggest that the call ran.
-	c.Phase, c.Failed = host.After, true
+	c.Phase, c.Failed, k.abandoned = host.After, true, c.Host.Title+" would have asked you first"
 	_, _ = k.judge(ctx, c) // the answer is the same if that cannot be recorded
 	return host.Answer{Stance: host.Deny, Reason: "interlock refused this call, because " + c.Host.Title +
 		" would have asked the user first. " + stop.NoDetour + " Do not repeat it. " + stop.CarryOn}

@@ -47,6 +47,8 @@ type hook struct {
 
 	gate *gate.Gate
 	dirs home.Dirs
+	// abandoned says why a call that was let through will not run after all.
+	abandoned string
 }
 
 // Main answers the payload on stdin and returns the exit status. Its arguments are a host's
@@ -194,6 +196,9 @@ func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
 	req.Action = stand.place(action)
 	if c.Phase == host.After {
 		unsaved := stand.settle(action)
+		if k.abandoned != "" {
+			return host.Answer{}, errors.Join(unsaved, k.gate.AbandonCall(ctx, req, k.abandoned))
+		}
 		notice, err := k.gate.CloseCall(ctx, req, gate.Outcome{Failed: c.Failed, Exit: c.Exit})
 		return passWith(notice), errors.Join(unsaved, err)
 	}

@@ -24,7 +24,7 @@ var (
 	entries = flag.Int("entries", 50_000, "the size of the large store in BenchmarkReport")
 )
 
-func must(b *testing.B, err error) {
+func must(b testing.TB, err error) {
 	b.Helper()
 	if err != nil {
 		b.Fatal(err)

@@ -8,6 +8,7 @@ package report
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 	"time"
 
@@ -167,7 +168,13 @@ func (t *tally) add(s audit.Story, released bool) {
 }
 
 func whyStopped(s audit.Story) string {
+	var abandoned detail.Note
+	if outcome := s.Find(ledger.OutcomeRecorded); outcome != nil && outcome.DetailIntact() {
+		_ = json.Unmarshal(outcome.DetailBody, &abandoned) // without its message, another case applies
+	}
 	switch {
+	case abandoned.Message != "":
+		return abandoned.Message
 	case s.Find(ledger.ReceiptDenied) != nil:
 		return "you denied it"
 	case s.Find(ledger.ReceiptApproved) != nil:
