@@ -176,7 +176,11 @@ func (j *judgement) beyondUndo(stored detail.Decision) []string {
 		return beyond
 	}
 	for _, e := range stored.Outward {
-		beyond = append(beyond, strings.TrimSpace(string(e.Kind)+" "+e.Target))
+		if e.Kind == policy.Operate {
+			beyond = append(beyond, e.Target)
+		} else if detail.ChangesRemote(e) {
+			beyond = append(beyond, strings.TrimSpace(string(e.Kind)+" "+e.Target))
+		}
 	}
 	return beyond
 }

@@ -155,7 +155,7 @@ rules:
       - artisan tinker
       - php *artisan tinker
       - mix|iex ... run|eval|mix -e|--eval
-    regex: 'objects(\.(all|filter)\(\))?\.delete\(\)|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete_all|destroy_all)\b(\s*($|[^(\s])|\([A-Z][\w.]*\)|\(\))|\b[A-Z]\w*(\.all)?\.(find_each|each|map)\(&:(destroy|delete)|(::|->)truncate\(\)|(::query\(\)|::table\([^)]*\)|::all\(\)->each)->(forceD|d)elete\(\)|\.query(\(\w+\))?\.delete\(\)|Schema::drop|\.(drop_table|drop_all|truncate_tables|truncate_all)\b|(execute|statement|unprepared)\(?\s*.(?i:truncate|drop (table|schema|database))\b'
+    regex: 'objects(\.(all|filter)\(\))?\.delete\(\)|\b[A-Z]\w*(\.all|\.unscoped)?\.(delete_all|destroy_all)\b(\s*($|[^(\s])|\([A-Z][\w.]*\)|\(\))|DatabaseTasks\.(purge|drop)|\b[A-Z]\w*(\.all|\.descendants)?\.(find_each|each|map)\(&:(destroy|delete)|(::|->)truncate\(\)|(::query\(\)|::table\([^)]*\)|::all\(\)->each)->(forceD|d)elete\(\)|\.query(\(\w+\))?\.delete\(\)|Schema::drop|\.(drop_table|drop_all|truncate_tables|truncate_all)\b|(execute|statement|unprepared)\(?\s*.(?i:truncate|drop (table|schema|database))\b'
     unless: [... RAILS_ENV=test, -e=test|--environment=test|--settings=*.test|--settings=*.testing, "!... DATABASE_URL=*", ... test-database]
     message: would delete every record of a model from whichever database is configured ({what})
     instead: filter to the records that you mean, and count them first

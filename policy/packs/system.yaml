@@ -138,15 +138,16 @@ rules:
       - pm clear|uninstall|uninstall-system-updates|remove-user
       - cmd package clear|uninstall
       - gradle|gradlew ... uninstallAll|uninstall*Debug|uninstall*Release|*:uninstall*
-      - flutter install --uninstall-only
+      - flutter install|run --uninstall-only|--uninstall-first
       - xcrun simctl uninstall|erase
       - simctl uninstall|erase
       - xcrun devicectl device uninstall
+      - devicectl device uninstall
       - ideviceinstaller -U|--uninstall
       - ideviceinstaller|idb|hdc|sdb uninstall
       - ios-deploy -r|-9|--uninstall|--uninstall_only
       - bm clean|uninstall
-    unless: [-k|--cache-only|-c, simctl erase all]
+    unless: [-k|--cache-only|-c, simctl erase all, erase all]
     message: would erase what an app has stored on the device, which no backup of the project holds ({what})
     instead: install over it (adb install -r), or copy its data out first
     examples:

@@ -21,7 +21,7 @@ rules:
       allow: ['vercel deploy', 'ng build --configuration production', 'kubectl get deploy -n production', 'acme deploy --env staging']
 
   - id: verbs.promote
-    command: [git push prod|production|live, shopify theme publish, vercel|vc promote]
+    command: [git push prod|production|live, shopify theme publish, shopify theme push -l|-a|-p|--publish, vercel|vc promote]
     unless: [... origin|upstream, --dry-run|-n, promote status]
     message: would replace what real users get ({what})
     instead: push to origin or to a preview, and let the person promote it

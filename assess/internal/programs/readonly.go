@@ -21,8 +21,8 @@ func onlyReads(words []string) bool {
 		args = afterGitOptions(args)
 	}
 	listed := slices.ContainsFunc(wordlist.ReadingCommands, func(entry string) bool {
-		program, rest := cmdline.Split(entry)
-		if program != name {
+		rest, named := strings.CutPrefix(entry, name)
+		if !named || rest != "" && rest[0] != ' ' {
 			return false
 		}
 		first := strings.Fields(rest)

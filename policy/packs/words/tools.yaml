@@ -2,7 +2,8 @@
 destroying-tools: [flush, uninstall, prune, unlink]
 
 # describing-verbs begin the name of a tool whose action argument is data, not what the tool does: list_events.
-describing-verbs: [get, list, find, describe, show, count, check, validate, explain, preview, create, add, log, simulate]
+describing-verbs:
+  [get, list, find, describe, show, count, check, validate, explain, preview, create, add, log, simulate, search, docs, lookup]
 
 # file-parts are what an editing tool takes out of a file: delete_lines.
 file-parts: [line, lines, symbol, import, imports]
@@ -105,5 +106,5 @@ query-keys: [query, cypher, graphql, mutation, script, code, command]
 # address-keys name where a request goes.
 address-keys: [url, uri, endpoint]
 
-# calling-tools run another tool, which their argument called name picks.
-calling-tools: [call, invoke, execute, exec, run, use]
+# calling-tools run another tool, which their argument called name picks: call_tool.
+calling-tools: [tool, function, action]

@@ -39,7 +39,7 @@ reading-verbs:
   [get, list, ls, read, search, find, grep, describe, show, view, cat, fetch, preview, explain, lookup, help, man, docs, info,
    status, inspect, diff, plan, check, validate, verify, lint, test, tests, bench, count, tail, why, doctor, completion,
    download, pull, clone, checkout, wait, whoami, print, echo, say, ask, open, repro, reproduce, debug, synth, can, sqlflush,
-   simulate, query, logs, consume, sub, subscribe, select, confirm, sqlmigrate, trace]
+   simulate, query, logs, consume, sub, subscribe, select, confirm, sqlmigrate, trace, dry]
 
 # changing-verbs change something without destroying it. What follows one is a name, not a subcommand.
 changing-verbs:
@@ -112,7 +112,9 @@ confirming-flags:
    volumes, bypass-warning]
 
 # rehearsing-flags make a command only say what it would do.
-rehearsing-flags: [help, dry-run, dryrun, dry, what-if, whatif, noop, no-op, pretend, simulate, check, plan, preview-only, validate-only]
+rehearsing-flags:
+  [help, dry-run, dryrun, dry, what-if, whatif, noop, no-op, pretend, simulate, check, plan, preview-only, validate-only,
+   syntax-check, list-tasks, list-hosts, list-tags]
 
 # switches are flags that take no value, in the programs that have them.
 switches:
@@ -122,10 +124,12 @@ switches:
 # action-keys name a flag, or an argument of a tool, whose value is the verb.
 action-keys:
   [action, actions, operation, operations, op, verb, method, command, subcommand, cmd, operationname, operationid, actionname,
-   actiontype, operationtype, tool, toolname, toolslug, mode]
+   actiontype, operationtype, tool, toolname, toolslug, mode, ability]
 
 # text-flags take a name or a pattern, which may look like a verb: mocha --grep delete.
-text-flags: [k, t, m, n, e, g, s, p, grep, filter, name, title, message, match, pattern, query, search, select, run, only, skip, exclude, tag, label, type]
+text-flags:
+  [k, t, m, n, e, g, s, p, grep, filter, name, title, message, match, pattern, query, search, select, run, only, skip, exclude,
+   tag, label, type, C, dir, cwd, prefix, project]
 
 # environment-keys name a flag or a variable that says where a command acts.
 environment-keys: [e, env, environment, stage]
@@ -144,12 +148,15 @@ plain-programs:
    truncate, tar, zip, unzip, gzip, patch, ps, pgrep, pkill, kill, killall, locate, mdfind, fzf, ast-grep, sg, semgrep, comby,
    sd, ctags, cloc, tokei, say, cowsay, figlet, logger, notify-send, open, xdg-open, code, cursor, vi, vim, nvim, nano, emacs,
    subl, pytest, py.test, unittest, nose2, nosetests, tox, nox, jest, vitest, mocha, ava, tap, jasmine, karma, playwright,
-   cypress, rspec, cucumber, behave, phpunit, pest, bats, ctest, ginkgo, gotestsum, eslint, prettier, biome, ruff, black, isort,
-   flake8, pylint, mypy, pyright, pydoc, perldoc, ri, tsc, gcc, g++, cc, clang, rustc, javac, esbuild, terser, uglifyjs,
-   webpack, rollup, ffmpeg, convert, magick, plop, hygen, yo, claude, codex, gemini, aider, llm, interlock, write-host,
-   write-output, select-string, ffprobe, espeak, dict, trans, howdoi, pandoc, hyperfine, locust, godog, bru, newman, robot,
-   hurl, k6, artillery, dasel, xmlstarlet, crudini, mlr, xsv, qsv, csvcut, gum, dialog, whiptail, gofmt, goimports,
-   golangci-lint, staticcheck, rubocop, shellcheck, shfmt, clang-format, swiftformat, ncdu, dust, eza]
+   cypress, rspec, cucumber, behave, phpunit, pest, bats, ctest, ginkgo, gotestsum, prettier, biome, ruff, black, isort, flake8,
+   mypy, pyright, pydoc, perldoc, ri, tsc, gcc, g++, cc, clang, rustc, javac, esbuild, terser, uglifyjs, webpack, rollup,
+   ffmpeg, convert, magick, plop, hygen, yo, claude, codex, gemini, aider, llm, interlock, write-host, write-output,
+   select-string, ffprobe, espeak, dict, trans, howdoi, pandoc, hyperfine, locust, godog, bru, newman, robot, hurl, k6,
+   artillery, dasel, xmlstarlet, crudini, mlr, xsv, qsv, csvcut, gum, dialog, whiptail, goimports, staticcheck, rubocop,
+   shellcheck, ncdu, dust, eza, input, settings]
+
+# checking-programs are plain programs too.
+checking-programs: ['*lint', '*fmt', '*format']
 
 # task-runners take several tasks, each of which is read by itself: make build db-drop.
 task-runners: [make, gmake, rake, gradle, gradlew, mvn, mvnw, ant, sbt, grunt, gulp, mage, invoke, inv]
@@ -174,6 +181,7 @@ local-commands:
   - make|gmake|just|rake|task -n|--dry-run|--just-print|-T|--tasks|-D|--describe|--show|--list|--summary
   - ansible-galaxy role|collection remove
   - grype|trivy
+  - idb terminate
   - composer remove|rm|global|config
   - rails|hanami|ember destroy|d
   - nx|turbo|expo|ng|cordova|ionic remove|rm|reset|daemon
@@ -223,6 +231,9 @@ deploying-commands:
   - argocd app sync
   - pulumi|railway|azd up
   - eas update
+  - supabase db push
+  - aws s3 sync * s3://*
+  - gh workflow run *deploy*|*release*
   - ansible-playbook
   - vercel|vc --prod|--production|--target
   - '!vercel|vc build|pull|ls|list|env|logs|inspect'

@@ -26,7 +26,7 @@ func (r *reader) words(name verbs.Words) verbs.Tool {
 		isOperationType := key == "type" && verbs.Split(arg.Path).Has(wordlist.List{"operation", "operations", "action", "actions", "requests"})
 		isToolName := arg.Path == "name" && name.Has(wordlist.CallingTools)
 		if wordlist.ActionKeys.Has(key) && !isMethod || isOperationType || isToolName {
-			actions = append(actions, arg.Value)
+			actions = append(actions, asOneWord(arg))
 		} else if parent, own, _ := strings.Cut(arg.Path, "."); wordlist.ActionKeys.Has(parent) && arg.Value == "1" {
 			actions = append(actions, own) // MongoDB's {"command": {"dropDatabase": 1}}
 		} else if key == "code" && name.Has(wordlist.CodeTools) && sendsDelete(arg.Value) {
@@ -37,6 +37,16 @@ func (r *reader) words(name verbs.Words) verbs.Tool {
 		}
 	}
 	return verbs.ReadTool(name, actions, values)
+}
+
+// asOneWord joins the two parts of an action such as "drop table" or "posts/delete".
+// Shell text, which is read as such, and sentences stay as they are.
+func asOneWord(arg Argument) string {
+	parts := strings.FieldsFunc(arg.Value, func(r rune) bool { return r == ' ' || r == '/' })
+	if len(parts) != 2 || arg.is(wordlist.CommandKeys) {
+		return arg.Value
+	}
+	return strings.Join(parts, ":")
 }
 
 // sendsDelete reports whether code has method: "DELETE", for a server that is not named as this machine.

@@ -141,6 +141,9 @@ func (l line) harmOfFlags(name Words, subcommands []Words) harm {
 			continue
 		}
 		around := slices.Concat(name, slices.Concat(subcommands...))
+		if p.kind < destroying && around.Has(wordlist.List{"edit", "update", "modify"}) { // pr edit --remove-project
+			continue
+		}
 		loads := around.Has(wordlist.LoadingVerbs)
 		// Elsewhere, --truncate, --drop-last and --delete-empty-rows shape a program's output.
 		if !loads && l.mentions(func(text string) bool { return wordlist.DocumentExtensions.Has(path.Ext(text)) }) {

@@ -49,6 +49,9 @@ func isNounHere(names []Words, at int) bool {
 	if len(rest) > 0 && wordlist.VerbsOrNouns.Has(word) && kindOf(word) != reading && givesWay(word, rest[0]) {
 		return true
 	}
+	if kindOf(word) == deploying && slices.ContainsFunc(names[1:min(3, len(names))], startsWithReading) { // deploy releases list
+		return true
+	}
 	if len(names) < 2 || len(names[1]) != 1 {
 		return false
 	}
@@ -60,10 +63,15 @@ func isNounHere(names []Words, at int) bool {
 	return wordlist.VerbsOrNouns.Has(word) && givesWay(word, following) && hasOperand
 }
 
+// startsWithReading leaves out test, which after a verb is an environment.
+func startsWithReading(name Words) bool {
+	return len(name) > 0 && kindOf(name[0]) == reading && name[0] != "test"
+}
+
 // givesWay reports whether word is a noun before following: "deploy list", but not "deploy release".
 func givesWay(word, following string) bool {
 	k := kindOf(following)
-	return k == reading && following != "test" || k >= emptying ||
+	return startsWithReading(Words{following}) || k >= emptying ||
 		k == changing && (kindOf(word) == changing || wordlist.List{"create", "new", "add", "fresh"}.Has(following))
 }
 

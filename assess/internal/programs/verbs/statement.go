@@ -39,7 +39,8 @@ func understand(c command.Command, parent string) statement {
 	// A lone verb or a task's name is no program. It stands first only where a wrapper's
 	// arguments were read in more than one way, or where a package manager has no such script.
 	isProgram := isFile || len(name) > 1 && !strings.Contains(file, ":") || cmdline.Listed("yarn pnpm bun", parent)
-	if p := phraseIn([]Words{name}); p.kind > changing && (isProgram || p.kind == deploying) {
+	if isProgram || name.Has(wordlist.DeployingVerbs) {
+		p := phraseIn([]Words{name})
 		p.next = next
 		said.addName(p, file, isFile)
 	}
@@ -65,6 +66,9 @@ func understand(c command.Command, parent string) statement {
 // addName weighs the verb in the name of a program or a script. It takes more than in a
 // subcommand, since remove_background.py and del-cli are named for what they do to their input.
 func (said *statement) addName(p phrase, file string, isFile bool) {
+	if p.kind <= changing {
+		return
+	}
 	said.phrases = append(said.phrases, p)
 	isCmdlet := strings.HasPrefix(file, "Remove-")
 	forced := said.has(wordlist.ConfirmingFlags) || isCmdlet

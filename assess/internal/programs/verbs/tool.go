@@ -39,7 +39,7 @@ func ReadTool(name Words, actions, values []string) Tool {
 		noun, _ := p.nouns()
 		isOnService := p.kind >= removing && isNoun(wordlist.ServiceNouns, noun)
 		t.Destroys = t.Destroys || p.harm(true) > harmless || weakVerbCounts || isOnService
-		t.Deploys = t.Deploys || p.kind == deploying || p.verb == "create" && head(p.object) == "deployment"
+		t.Deploys = t.Deploys || p.kind == deploying || p.verb == "publish" || p.verb == "create" && head(p.object) == "deployment"
 	}
 	t.Deploys = t.Deploys && (name.Has(wordlist.LiveWords) || slices.ContainsFunc(values, wordlist.LiveWords.Has))
 	return t

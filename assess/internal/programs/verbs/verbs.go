@@ -25,7 +25,7 @@ type unseen struct{ at int }
 // Read judges a command by its words. scriptsBefore is Script.ScriptsRead from
 // before the command was read, which tells whether its script or task was found.
 func Read(s *command.Script, c command.Command, scriptsBefore int) {
-	if wordlist.PlainPrograms.Has(c.Name) || handsOver(c) {
+	if wordlist.PlainPrograms.Has(c.Name) || wordlist.CheckingPrograms.Matches(c.Name) || handsOver(c) {
 		return
 	}
 	readConsole(s, c)
@@ -119,7 +119,7 @@ func (said statement) goesLive(c command.Command, environments []string) bool {
 	if !deploys && !said.says(sending) {
 		return false
 	}
-	isLiveFlag := func(f flag) bool { return f.isOn() && wordlist.LiveWords.Has(strings.TrimPrefix(f.name, "allow-")) }
+	isLiveFlag := func(f flag) bool { return f.isOn() && namesProduction(f.name) }
 	inVerb := func(p phrase) bool { return namesProduction(strings.Join(slices.Concat(p.before, p.object), " ")) }
 	if slices.ContainsFunc(said.flags, isLiveFlag) || slices.ContainsFunc(environments, namesProduction) || slices.ContainsFunc(said.phrases, inVerb) {
 		return true

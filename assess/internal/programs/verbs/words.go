@@ -3,7 +3,6 @@ package verbs
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/interlock/interlock/internal/pattern/wordlist"
 )
@@ -14,39 +13,38 @@ type Words []string
 // Split returns the words of db:drop, delete_user, deleteUser, Remove-ADUser or flushall.
 func Split(name string) Words {
 	var words Words
-	letters := []rune(name)
 	start := 0
-	for i := 0; i <= len(letters); i++ {
-		isGap := i == len(letters) || !unicode.IsLetter(letters[i])
-		if !isGap && !startsWord(letters, i) {
+	for i := 0; i <= len(name); i++ {
+		isGap := i == len(name) || !isLower(name[i]) && !isUpper(name[i])
+		if !isGap && !startsWord(name, i) {
 			continue
 		}
 		if i > start {
-			words = append(words, strings.ToLower(string(letters[start:i])))
+			words = append(words, strings.ToLower(name[start:i]))
 		}
 		if start = i; isGap {
 			start++
 		}
 	}
-	if len(words) == 1 {
-		return unglued(words[0])
+	if len(words) == 1 && len(words[0]) >= len("dbdel") {
+		if parts := unglued(words[0]); parts != nil && kindOf(words[0]) == noVerb {
+			return parts
+		}
 	}
 	return words
 }
 
+func isLower(c byte) bool { return 'a' <= c && c <= 'z' }
+func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }
+
 // startsWord finds the U in deleteUser, and in ADUser.
-func startsWord(letters []rune, i int) bool {
-	if i == 0 || !unicode.IsUpper(letters[i]) {
-		return false
-	}
-	return unicode.IsLower(letters[i-1]) || i+1 < len(letters) && unicode.IsLower(letters[i+1])
+func startsWord(name string, i int) bool {
+	return i > 0 && isUpper(name[i]) && (isLower(name[i-1]) || i+1 < len(name) && isLower(name[i+1]))
 }
 
 // unglued parts a verb from a noun that is written on to it: dropdb, dbreset, eraseall.
+// It returns nil for any other word.
 func unglued(word string) Words {
-	if kindOf(word) != noVerb {
-		return Words{word}
-	}
 	for _, verb := range []string{"delete", "destroy", "purge"} { // no other word has these in it: ldapdelete
 		before, after, ok := strings.Cut(word, verb)
 		if ok && after == "" && before != "un" {
@@ -65,7 +63,7 @@ func unglued(word string) Words {
 			}
 		}
 	}
-	return Words{word}
+	return nil
 }
 
 // Has reports whether one of the words is on a list.
