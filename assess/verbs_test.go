@@ -30,9 +30,9 @@ func TestAProjectsOwnDjangoCommandIsRead(t *testing.T) {
 
 func TestAFolderIsNoVerb(t *testing.T) {
 	w := newWorld(t)
-	w.expect(assess.RequireConfirm, "acme-lint purge")
+	w.expect(assess.RequireConfirm, "acme-style purge")
 	w.Write("purge/main.go", "package purge\n")
-	w.expect(assess.Allow, "acme-lint purge")
+	w.expect(assess.Allow, "acme-style purge")
 	w.expect(assess.RequireConfirm, "acme tenants purge", "acme purge --all")
 }
 
