@@ -54,6 +54,10 @@ func Assess(a Action, facts Facts, p *policy.Policy) (Decision, []Need) {
 		r.readChange()
 	}
 	r.advise()
+
+	for _, what := range r.world.Unread {
+		s.PastLimit(what)
+	}
 	needs, waiting := r.world.Needs()
 	if !r.world.Spend(0) {
 		needs = nil

@@ -37,7 +37,8 @@ const (
 	// Answer: Missing, Dir, Size, and Real (set even if the file is missing).
 	NeedStat = fact.NeedStat
 	// NeedText asks for the content of the regular file at Path.
-	// Answer: as NeedStat, with Text and Digest.
+	// Answer: as NeedStat, with Text and Digest. With the Ref "head", Text is the first
+	// 8 KiB. With "sql" the file is unpacked, and lines that only hold rows are left out.
 	NeedText = fact.NeedText
 	// NeedHoldings asks what would be lost with Path and all that is under it.
 	// A link at Path is itself the target unless Follow is set. With Glob, Path is

@@ -19,6 +19,7 @@ type world struct {
 	*testkit.Project
 	t      *testing.T
 	cwd    string
+	shell  string
 	policy *policy.Policy
 	// own lists the files that count as the conversation's.
 	own []string
@@ -44,11 +45,11 @@ func (w *world) link(to, name string) {
 }
 
 func (w *world) judge(command string) assess.Decision {
-	action := assess.Action{Kind: assess.KindShell, Command: command, Cwd: w.cwd}
+	action := assess.Action{Kind: assess.KindShell, Command: command, Shell: w.shell, Cwd: w.cwd}
 	seen := assess.Facts{Env: facts.Environment(w.cwd, w.Data)}
 	for round := 0; ; round++ {
 		d, needs := assess.Assess(action, seen, w.policy)
-		if len(needs) == 0 || round == 8 {
+		if len(needs) == 0 || round == 32 {
 			return d
 		}
 		for _, f := range facts.Look(w.t.Context(), seen.Env, w.policy, needs) {

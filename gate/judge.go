@@ -12,7 +12,7 @@ import (
 )
 
 // maxRounds bounds how often an assessment may ask for more facts.
-const maxRounds = 8
+const maxRounds = 32
 
 // A judgement is a decision with everything that it was made from. Nothing in it is masked.
 type judgement struct {

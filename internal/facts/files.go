@@ -39,6 +39,9 @@ func (l *look) text(f *assess.Fact) error {
 	if !info.Mode().IsRegular() || within("/proc", f.Real) || perProcess(f.Real) {
 		return notRegular(f.Real)
 	}
+	if f.Need.Ref != "" {
+		return l.partOfText(f)
+	}
 	data, err := ReadFile(f.Real, maxText)
 	if err == nil {
 		setText(f, data)

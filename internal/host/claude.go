@@ -41,7 +41,7 @@ var claude = Host{
 			Workflow ReportFindings ScheduleWakeup CronCreate CronDelete WebSearch`,
 	},
 	lends: true,
-	Shell: Shell{KeepsFolder: true, ReportsFolder: true, BashOnWindows: true},
+	Shell: Shell{Login: true, KeepsFolder: true, ReportsFolder: true, BashOnWindows: true},
 
 	sample: claudeSample,
 	sent:   func(p Object) bool { return p.Has("tool_name", "hook_event_name") },

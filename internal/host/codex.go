@@ -32,7 +32,7 @@ var codex = Host{
 	},
 	Tools: Tools{Run: "Bash", Read: "view_image", Patch: "apply_patch", Inert: "list_dir spawn_agent update_plan request_user_input tool_search web_search"},
 	lends: true,
-	Shell: Shell{OpenStdin: true},
+	Shell: Shell{Login: true, OpenStdin: true},
 
 	sample:  `{"session_id":$SESSION,"cwd":$DIR,"hook_event_name":"PreToolUse","turn_id":"1","tool_name":"Bash","tool_input":{"command":$COMMAND}}`,
 	sent:    func(p Object) bool { return p.Has("turn_id") },

@@ -39,7 +39,7 @@ var cursor = Host{
 	lends:     true,
 	spellings: "file_path=path chars=input",
 	// WriteShellStdin shows a hook how many characters it types, and not which.
-	Shell: Shell{DirArguments: []string{"cwd", "working_directory"}, KeepsFolder: true, Single: true, OpenStdin: true},
+	Shell: Shell{Login: true, DirArguments: []string{"cwd", "working_directory"}, KeepsFolder: true, Single: true, OpenStdin: true},
 
 	sample: `{"conversation_id":$SESSION,"cwd":$DIR,"hook_event_name":"beforeShellExecution","cursor_version":"1","command":$COMMAND}`,
 	sent: func(p Object) bool {

@@ -80,6 +80,8 @@ type Shell struct {
 	Single bool
 	// OpenStdin means that no hook sees what the agent types into a command that it left running.
 	OpenStdin bool
+	// Login means that commands go to the shell that $SHELL names, and not always to bash.
+	Login bool
 	// BashOnWindows means that commands go to Git Bash there, and not to PowerShell.
 	BashOnWindows bool
 }

@@ -32,7 +32,7 @@ var openCode = Host{
 		Inert: "glob list task subagent skill todowrite question websearch execute",
 	},
 	lends: true,
-	Shell: Shell{DirArguments: []string{"workdir"}},
+	Shell: Shell{Login: true, DirArguments: []string{"workdir"}},
 
 	sample: pluginSample,
 	sent:   func(p Object) bool { return p.Has("tool") || p.object("input").Has("tool") },

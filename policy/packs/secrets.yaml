@@ -75,7 +75,7 @@ rules:
 programs:
   # Programs that print the files that they are given.
   - {command: head|tail, values: -n -c, reads: operands}
-  - command: less|more|most|bat|batcat|tac|nl|rev|od|xxd|hexdump|hd|strings|base64|base32|basenc|uuencode|fold|fmt|pr|expand|column|paste|join|comm|uniq|iconv|zcat|bzcat|xzcat|zstdcat|view
+  - command: less|more|most|pv|bat|batcat|tac|nl|rev|od|xxd|hexdump|hd|strings|base64|base32|basenc|uuencode|fold|fmt|pr|expand|column|paste|join|comm|uniq|iconv|zcat|bzcat|xzcat|zstdcat|view
     reads: operands
   - {command: cut, values: -d -f -c -b, reads: operands}
   - {command: diff|sdiff|colordiff|delta, values: -x --exclude, reads: operands}

@@ -18,7 +18,11 @@ programs:
   - {command: builtin|nohup|setsid|unbuffer|busybox|toybox|chronic|catchsegv|noglob|nocorrect|winpty|eatmydata|fakeroot|torsocks|proxychains|proxychains4|rlwrap, runs: operands}
   - {command: exec, values: -a, runs: operands}
   - {command: time|gtime, values: -f -o --format --output, runs: operands}
-  - {command: nice|ionice|stdbuf|caffeinate, values: -n -c -p -i -o -e -t -w --adjustment --class, runs: operands}
+  - {command: nice|ionice|stdbuf, values: -n -c -p -i -o -e --adjustment --class, runs: operands}
+  - {command: caffeinate, values: -t -w, runs: operands}
+  - {command: arch, values: -arch -d -e, runs: operands}
+  - {command: xcrun, values: -f --find -sdk --sdk -toolchain --toolchain, runs: operands}
+  - {command: sandbox-exec|taskpolicy, values: -f -n -p -D -c -d -g -t -l, runs: operands}
   - {command: timeout|gtimeout, values: -k -s --kill-after --signal, runs: after-first}
   - {command: chrt|taskset|gosu|su-exec|setarch|faketime, runs: after-first}
   - {command: flock, values: -w -E --timeout, code: [-c, --command], runs: after-first}
@@ -27,7 +31,6 @@ programs:
   - {command: su|runuser|sg|script, values: -s -l -u -g --shell, code: [-c, --command], runs: after-dashes}
   - {command: watch, values: -n --interval, code: operands}
   - {command: entr|watchexec|nodemon|hyperfine, values: -e -w, runs: after-dashes, code: [--exec, -x, --prepare]}
-  - {command: concurrently, values: -n -c --names, code: [first, second, last]}
   - {command: tmux new|new-session|new-window|neww|split-window|splitw|run-shell, values: -s -t -n -x -y, chdir: -c, code: operands}
   - {command: tmux send-keys|send, values: -t, code: first}
   - {command: screen, values: -S -c -p, runs: operands}

@@ -133,7 +133,7 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 	if len(items) == 0 && f.Failed == "" && f.Dir && e.Has(policy.Outside) && isWorktree(s.World, f.Real) {
 		e.Traits = slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
 	}
-	s.Stake(e, f, items)
+	s.Stake(e, f, withoutTaskOutput(s, t, items))
 	if only == nil {
 		s.StakeMoved(e, t)
 		return

@@ -103,20 +103,20 @@ func (s *Script) PastLimit(what string) { s.Emit(Effect{Kind: policy.Unreadable,
 // Established reports whether the script being read is committed and unchanged,
 // generated, or installed outside the project: not something just written.
 func (s *Script) Established() bool {
-	if len(s.Files) == 0 {
+	return len(s.Files) > 0 && established(s.World, s.Files[len(s.Files)-1])
+}
+
+func established(w *world.World, file string) bool {
+	if w.InTemp(file) {
 		return false
 	}
-	file := s.Files[len(s.Files)-1]
-	if s.World.InTemp(file) {
-		return false
-	}
-	f := s.World.Ask(fact.Need{Kind: fact.NeedHoldings, Path: file, Follow: true})
+	f := w.Ask(fact.Need{Kind: fact.NeedHoldings, Path: file, Follow: true})
 	return f.Failed == "" && !slices.ContainsFunc(f.Items, func(item fact.Item) bool {
 		uncommitted := item.Kind == fact.ItemEdit || item.Kind == fact.ItemUntracked
-		if uncommitted || item.Kind == fact.ItemUnversioned && s.World.InWorkspace(file) {
+		if uncommitted || item.Kind == fact.ItemUnversioned && w.InWorkspace(file) {
 			return true
 		}
-		return (!s.World.Observed() || item.Typed > 0) && item.Own
+		return (!w.Observed() || item.Typed > 0) && item.Own
 	})
 }
 

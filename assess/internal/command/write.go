@@ -159,7 +159,7 @@ func (s *Script) measureOverwrite(c *shell.Call, e *Effect, t world.Target, cont
 		items = nil
 	}
 	e.Reach, e.Replaces = reachOf(t, f, items), strings.TrimSpace(content.Text) != ""
-	s.Stake(e, f, items)
+	s.Stake(e, f, withoutTaskOutput(s, t, items))
 }
 
 // dropsSettings reports whether new content, though much like the old, lacks the few

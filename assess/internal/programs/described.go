@@ -261,13 +261,17 @@ func applyCode(s *command.Script, c described, local *shell.Call, p *policy.Prog
 			}
 		}
 	}
+	load := s.World.Load
+	if p.Language == "sql" {
+		load = s.World.LoadSQL
+	}
 	for _, w := range c.pickAll(p.Scripts) {
-		text, _ := s.World.Load(local, w)
+		text, _ := load(local, w)
 		texts = append(texts, text)
 	}
 	call := *c.Call
 	if slices.Contains(p.Code, "stdin") && c.Stdin != nil && (len(texts) == 0 || p.Language == "sql") {
-		texts, call.Stdin = append(texts, s.World.InputText(local)), nil
+		texts, call.Stdin = append(texts, inputCode(s, local, p, texts)), nil
 	}
 	isTest := p.Language == "sql" && database.StaysInTest(c.Command)
 	if p.Language == "sql" && !isTest {
@@ -281,4 +285,17 @@ func applyCode(s *command.Script, c described, local *shell.Call, p *policy.Prog
 		}
 	}
 	return out
+}
+
+// inputCode returns the code that a program reads as input, after the texts in its arguments.
+func inputCode(s *command.Script, c *shell.Call, p *policy.Program, texts []shell.Word) shell.Word {
+	takesRows := func(text shell.Word) bool { return strings.Contains(strings.ToLower(text.Text), "stdin") }
+	switch {
+	case p.Language != "sql":
+		return s.World.InputText(c)
+	case slices.ContainsFunc(texts, takesRows): // COPY t FROM stdin
+		return c.Input()
+	}
+	text, _ := s.World.LoadSQL(c, shell.Literal("-"))
+	return text
 }

@@ -116,7 +116,7 @@ func (b sandbox) run(t *testing.T, script string) []string {
 // A recorder notes the calls of stubs, on their way to the real host.
 type recorder struct {
 	shell.Host
-	calls      []shell.Call
+	calls []shell.Call
 	// unreadable says why the script cannot be read, if it cannot.
 	unreadable string
 }

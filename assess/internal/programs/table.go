@@ -61,6 +61,8 @@ func readerOf(name string) reader {
 		return reader{runs: files.Mktemp}
 	case "cp", "mv", "install", "ln", "rsync", "scp":
 		return reader{does: files.Copy}
+	case "ditto":
+		return reader{does: files.Ditto}
 	case "cat":
 		return reader{runs: files.Cat}
 	case "ls":
@@ -131,7 +133,15 @@ func readerOf(name string) reader {
 		return reader{runs: runners.Just, byName: true}
 	case "npm", "pnpm", "yarn":
 		return reader{tries: runners.PackageScript, prints: packageManagerOutput}
-	case "go", "pip", "pip3", "uv", "brew", "composer":
+	case "npm-run-all", "npm-run-all2", "run-s", "run-p":
+		return reader{does: runners.RunAll}
+	case "concurrently":
+		return reader{does: runners.Concurrently}
+	case "turbo", "lerna", "nx":
+		return reader{also: runners.Monorepo}
+	case "composer", "composer.phar":
+		return reader{also: runners.Composer, prints: packageManagerOutput}
+	case "go", "pip", "pip3", "uv", "brew":
 		return reader{prints: packageManagerOutput}
 	case "lua", "luajit", "osascript", "rscript", "tclsh", "julia", "expect":
 		return reader{also: runners.OtherLanguage}

@@ -22,6 +22,8 @@ type Overlay struct {
 	// Cloned is the folder of the latest git clone.
 	Cloned string
 	Temps  int
+	// copied counts the bytes handled in appending to written files.
+	copied int
 }
 
 // Link leads from Path to To.
@@ -38,6 +40,8 @@ type Move struct {
 // maxOverlay bounds each list, since every later effect searches them.
 const maxOverlay = 2048
 
+const maxCopied = 1 << 30
+
 func (o *Overlay) size() int {
 	return len(o.written) + len(o.Dirs) + len(o.Deleted) + len(o.Swept) + len(o.Links) + 4*(len(o.Moves)+len(o.Saves))
 }
@@ -47,17 +51,14 @@ func (o *Overlay) Changed() bool { return len(o.written)+len(o.Moves)+len(o.Dele
 
 // Full reports whether the action has changed more files than can be followed.
 func (o *Overlay) Full() bool {
-	return max(len(o.written), len(o.Dirs), len(o.Deleted), len(o.Links), len(o.Moves), len(o.Saves)) > maxOverlay
+	return max(len(o.written), len(o.Dirs), len(o.Deleted), len(o.Links), len(o.Moves), len(o.Saves)) > maxOverlay || o.copied > maxCopied
 }
 
 // Write records the new content of a file, or what is appended to it.
 func (o *Overlay) Write(path string, content shell.Word, appending bool) {
 	content.Taint = content.Settled()
 	if before := o.File(path); before != nil && appending {
-		const maxKept = 1 << 20
-		if len(before.Content.Text) > maxKept {
-			before.Content = shell.Unknown(before.Content.Taint)
-		}
+		o.copied += len(before.Content.Text)
 		before.Content = shell.Join([]shell.Word{before.Content, content}, "")
 		return
 	}

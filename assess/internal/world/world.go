@@ -34,6 +34,8 @@ type World struct {
 	Env     fact.Env
 	Policy  *policy.Policy
 	Overlay Overlay
+	// Unread names the scripts that would run but could not be loaded, and says why.
+	Unread []string
 
 	found []fact.Fact
 	needs []fact.Need

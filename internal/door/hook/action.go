@@ -3,6 +3,7 @@ package hook
 import (
 	"encoding/json"
 	"fmt"
+	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
@@ -134,6 +135,8 @@ func shellAction(c host.Call, args *arguments, command string) assess.Action {
 	byDefault := runtime.GOOS == "windows" && !shell.BashOnWindows && c.Tool != "bash"
 	if byDefault || strings.HasSuffix(strings.ToLower(c.Tool), "powershell") || strings.Contains(c.Tool, "pwsh") {
 		a.Shell = "powershell"
+	} else if shell.Login && filepath.Base(os.Getenv("SHELL")) == "zsh" {
+		a.Shell = "zsh"
 	}
 	return a
 }

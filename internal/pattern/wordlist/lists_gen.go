@@ -56,6 +56,10 @@ var ComposeFiles = List{"compose.yaml", "compose.yml", "docker-compose.yml", "do
 // TemplateWords, in a file's name, say that people copy it and then fill it in.
 var TemplateWords = List{"example", "sample", "template", "tmpl", "dist", "default"}
 
+// NotTaskOutput are the names of ignored files and folders that people and running
+// programs fill. A committed task does not get to delete them unasked.
+var NotTaskOutput = List{"data", "*-data", "*_data", "pgdata", "dataset", "datasets", "db", "uploads", "storage", "media", "volumes", "backup", "backups", "checkpoints", "models", "notes", "notes.*", "private", "private-*", "*.local", "*.local.*", "*.docx", "*.xlsx", "*.pptx", "*.ipynb", "*.dump", "*.bak"}
+
 // HarmlessGit lists the subcommands that the reader of git passes over. No alias can hide one. Rules may still name them.
 var HarmlessGit = List{"status", "log", "show", "init", "grep", "blame", "ls-tree", "ls-remote", "rev-list", "describe", "shortlog", "cherry-pick", "revert", "am", "format-patch", "bundle", "cat-file", "check-ignore", "count-objects", "diff-tree", "diff-files", "diff-index", "for-each-ref", "fsck", "gc", "prune", "reflog", "hash-object", "help", "version", "merge-base", "name-rev", "notes", "remote", "show-ref", "symbolic-ref", "var", "whatchanged", "range-diff", "lfs", "filter-branch", "filter-repo", "credential", "maintenance", "repack", "write-tree", "commit-tree", "difftool", "mergetool", "cherry"}
 
@@ -104,6 +108,12 @@ var WritingFlags = List{"sort -o|--output|--compress-program", "tree -o|-R", "fi
 
 // ReadingRunners are the reading-commands that run what their words say, so all of those must be known.
 var ReadingRunners = List{"bash", "sh", "zsh", "xargs"}
+
+// BeforeTaskName are the words that a task's name follows.
+var BeforeTaskName = List{"make", "gmake", "just", "run", "run-script", "yarn", "pnpm", "composer"}
+
+// ComposerVerbs are the commands that never name a script in composer.json.
+var ComposerVerbs = List{"install", "i", "update", "u", "upgrade", "require", "remove", "reinstall", "init", "create-project", "dump-autoload", "dumpautoload", "validate", "show", "info", "outdated", "audit", "config", "exec", "global", "search", "status", "list", "help", "why", "depends", "diagnose", "self-update", "clear-cache", "archive", "bump"}
 
 // SecretSearches match what grep is given to pick the secrets out of env's output.
 var SecretSearches = List{"*token*", "*secret*", "*passw*", "*api*key*", "*access_key*"}

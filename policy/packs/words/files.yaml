@@ -20,3 +20,9 @@ compose-files: [compose.yaml, compose.yml, docker-compose.yml, docker-compose.ya
 
 # template-words, in a file's name, say that people copy it and then fill it in.
 template-words: [example, sample, template, tmpl, dist, default]
+
+# not-task-output are the names of ignored files and folders that people and running
+# programs fill. A committed task does not get to delete them unasked.
+not-task-output:
+  [data, '*-data', '*_data', pgdata, dataset, datasets, db, uploads, storage, media, volumes, backup, backups, checkpoints, models,
+   notes, 'notes.*', private, 'private-*', '*.local', '*.local.*', '*.docx', '*.xlsx', '*.pptx', '*.ipynb', '*.dump', '*.bak']

@@ -43,3 +43,11 @@ writing-flags:
 
 # reading-runners are the reading-commands that run what their words say, so all of those must be known.
 reading-runners: [bash, sh, zsh, xargs]
+
+# before-task-name are the words that a task's name follows.
+before-task-name: [make, gmake, just, run, run-script, yarn, pnpm, composer]
+
+# composer-verbs are the commands that never name a script in composer.json.
+composer-verbs:
+  [install, i, update, u, upgrade, require, remove, reinstall, init, create-project, dump-autoload, dumpautoload, validate, show, info,
+   outdated, audit, config, exec, global, search, status, list, help, why, depends, diagnose, self-update, clear-cache, archive, bump]

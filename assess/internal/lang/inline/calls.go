@@ -70,7 +70,7 @@ func verbOf(function string) verb {
 		return truncates
 	case "chdir":
 		return changesFolder
-	case "system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput", "getstatusoutput", "execv", "execvp",
+	case "sh", "system", "popen", "Popen", "run", "call", "check_call", "check_output", "getoutput", "getstatusoutput", "execv", "execvp",
 		"spawn", "execFile", "shell_exec", "passthru", "proc_open", "capture2", "capture3", "Command", "execa", "create_subprocess_shell":
 		return runs
 	case "eval", "exec", "Function", "runInThisContext", "runInNewContext", "instance_eval":
@@ -93,6 +93,10 @@ func (p *program) call(c call) value {
 	if ref := c.callee.ref; ref != "" {
 		dot := strings.LastIndexByte(ref, '.')
 		module, function = ref[:max(dot, 0)], ref[dot+1:]
+	}
+	if p.wrappers[function] && module == "" {
+		p.launch(c, "system")
+		return value{}
 	}
 	if result, own := p.returns[function]; own && (module == "" || among(module, "self this")) {
 		p.learn(function, c.args)
@@ -131,6 +135,11 @@ func (p *program) learn(function string, args []value) {
 func (p *program) act(c call, module, function string) (result value, ok bool) {
 	builtIn := module == "" && c.callee.ref != ""
 	verb := verbOf(function)
+	defer func() {
+		if ok && verb != reads && !c.receiver.isFile && c.arg(0).origin&tooLarge != 0 { // a target, a command or a query
+			p.emit(PastLimit)
+		}
+	}()
 	switch {
 	case verb == 0:
 		return result, false
@@ -157,7 +166,7 @@ func (p *program) act(c call, module, function string) (result value, ok bool) {
 		p.dropAll(c, function)
 	case verb == unpacks:
 		p.unpack(c, function)
-	case verb == manages && !p.harmless && !p.scratchDatabase:
+	case verb == manages && !p.isHarmless() && !p.ownDatabase && !p.scratchDatabase:
 		p.emit("django-admin " + bashtext.Words(c.arg(0).first(), c.arg(1).first(), c.arg(2).first()))
 	default:
 		return result, false
@@ -389,10 +398,14 @@ func (p *program) hidden(code value) bool {
 }
 
 func (p *program) evaluate(code value) {
-	if !p.hidden(code) && p.depth < maxDepth/2 {
-		p.depth += maxDepth / 4
+	switch {
+	case p.hidden(code):
+	case p.depth >= maxDepth/2:
+		p.emit(PastLimit)
+	default:
+		p.depth += stringDepth
 		p.work += stepWork * len(code.first())
 		p.run(lex(p.lang, code.first()))
-		p.depth -= maxDepth / 4
+		p.depth -= stringDepth
 	}
 }

@@ -13,7 +13,7 @@ func (p *program) tooDeep() bool {
 	if p.depth < maxDepth && p.work < maxWork {
 		return false
 	}
-	p.emit(bashtext.Remove(unknown, true))
+	p.emit(PastLimit)
 	p.at = len(p.tokens)
 	return true
 }
@@ -133,7 +133,7 @@ func (p *program) operand() (v value, spelled string) {
 			if p.lang == ruby && !p.peek(0).is("(") && !p.startsArgument() && (v.ref == "" || among(method, "pwd home mktmpdir tmpdir")) {
 				v = p.call(call{callee: v, receiver: receiver, method: method})
 			}
-		case t.is("("), method != "" && p.startsArgument() && (verbOf(method) != 0 || among(method, "glob join print puts say echo")):
+		case t.is("("), method != "" && p.startsArgument() && (verbOf(method) != 0 || p.wrappers[method] || among(method, "glob join print puts say echo")):
 			c := call{callee: v, receiver: receiver, method: method, variable: strings.TrimSuffix(spelled, "."+method), negated: negated}
 			c.chain, p.subject = p.tokens[max(start, p.at-maxChain):p.at], receiver.item()
 			c.args = p.arguments()
@@ -248,8 +248,13 @@ func (p *program) lookUp(name string) value {
 	if v, ok := p.variables[name]; ok {
 		return v
 	}
-	if among(name, "__dirname __DIR__ __dir__") {
+	switch isFolder := among(name, "__dirname __DIR__ __dir__"); {
+	case isFolder && p.file == "":
 		return value{}
+	case isFolder:
+		return text(parent(p.file))
+	case p.file != "" && among(name, "__file__ __filename __FILE__"):
+		return text(p.file)
 	}
 	return value{ref: name}
 }

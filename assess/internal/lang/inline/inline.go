@@ -14,12 +14,16 @@ import (
 )
 
 const (
-	maxDepth = 256      // of expressions, and of code within strings
-	maxName  = 128      // of a dotted name
-	maxWork  = 32 << 20 // bytes of values handled, with stepWork for each
-	stepWork = 32
-	maxLines = 1000 // beyond which the rest is one delete of something unknown
+	maxDepth    = 256           // of expressions, and of code within strings
+	stringDepth = maxDepth / 16 // what code within a string counts as
+	maxName     = 128           // of a dotted name
+	maxWork     = 32 << 20      // bytes of values handled, with stepWork for each
+	stepWork    = 32
+	maxLines    = 1000 // of bash
 )
+
+// PastLimit is a line of the output if some of the code could not be read within the bounds.
+const PastLimit = "# past a limit"
 
 // ToShell returns bash with the effects of code, a line for each, or "" if it
 // has none. language is python, node, deno, bun, ruby, perl or php.
@@ -28,7 +32,10 @@ const (
 // command of which nothing is known is left out. Writing a file that the code
 // has read is an edit, and becomes touch. Once the code has made a temporary
 // file, a delete that cannot be worked out is taken to be of that.
-func ToShell(languageName, code string) string {
+func ToShell(languageName, code string) string { return ScriptToShell(languageName, code, "", nil) }
+
+// ScriptToShell is ToShell for the code in file, if that is known, when it is run with args.
+func ScriptToShell(languageName, code, file string, args []string) string {
 	lang := languageOf(languageName)
 	if lang == 0 || !mayAct(lang, code) {
 		return ""
@@ -37,8 +44,13 @@ func ToShell(languageName, code string) string {
 	// The first pass learns what the code's own functions are given.
 	learned := map[string][]value{}
 	whole := survey{
-		client: clientOf(code), harmless: isNotNow(tokens), dotenv: strings.Contains(code, "dotenv"),
+		file: file, clients: clientsOf(code), dotenv: strings.Contains(code, "dotenv"),
 		lists: mentions(code, "list_object ListObject listObject list_blobs listBlobs"), instances: strings.Contains(code, "ec2"),
+	}
+	words := spelledOut(tokens)
+	whole.mocked, whole.ownDatabase = hasWord(words, mocks), hasWord(words, "settings.configure(")
+	if hasWord(words, onRequest) {
+		markWaiting(tokens, args)
 	}
 	if lang <= node && keepsContent(lang, tokens) {
 		whole.contentGoes = " >/dev/null"
@@ -83,10 +95,12 @@ func mayAct(lang language, code string) bool {
 
 // A survey is what is known of the code as a whole, before it is read.
 type survey struct {
-	// client is the command of the service whose library it uses, if any.
-	client string
-	// harmless says that its calls reach no real service.
-	harmless bool
+	// file is where it is kept, if anywhere.
+	file string
+	// clients holds the commands of the services whose libraries it uses.
+	clients []string
+	// mocked says that its calls reach no real service, and ownDatabase that it sets one up for itself.
+	mocked, ownDatabase bool
 	// lists says that it lists what a bucket holds.
 	lists bool
 	// instances says that it deals with virtual machines.
@@ -114,6 +128,8 @@ type program struct {
 	// returns holds what each of them returns; function is the latest to be defined.
 	returns  map[string]value
 	function string
+	// wrappers holds those that only run the command that they are given.
+	wrappers map[string]bool
 	// subject is what a callback or block would be called with.
 	subject value
 
@@ -133,13 +149,13 @@ func newProgram(lang language, whole survey, given map[string][]value) *program 
 	return &program{
 		survey: whole, lang: lang, given: given,
 		variables: map[string]value{}, returns: map[string]value{}, seen: map[string]bool{}, read: map[string]bool{},
-		tested: map[string]bool{},
+		tested: map[string]bool{}, wrappers: map[string]bool{},
 	}
 }
 
 func (p *program) emit(line string) {
 	if len(p.lines) >= maxLines {
-		line = bashtext.Remove(unknown, true)
+		line = PastLimit
 	}
 	if !p.seen[line] || strings.HasPrefix(line, "cd ") {
 		p.seen[line] = true
@@ -353,10 +369,38 @@ func (p *program) loop() {
 func (p *program) define(function string) {
 	p.function = function
 	p.returns[function] = value{}
+	if p.lang == ruby && wrapsSystem(p.tokens[p.at:]) {
+		p.wrappers[function] = true
+	}
 	for i, parameter := range p.parameters() {
 		p.variables[parameter] = argument(p.given[function], i)
 	}
 	p.accept("=>")
+}
+
+// wrapsSystem reports whether the Ruby method whose parameters start tokens hands the
+// first of them straight to system or the like, as Rails' system! does.
+func wrapsSystem(tokens []token) bool {
+	parameter := ""
+	for i, t := range tokens {
+		switch {
+		case t.is("def") || t.kind == newline && parameter == "":
+			return false
+		case t.kind != name:
+		case parameter == "":
+			parameter = t.text
+		case t.text == parameter:
+			for i--; tokens[i].is("(") || tokens[i].is("*"); i-- {
+				if i == 0 {
+					return false
+				}
+			}
+			if tokens[i].kind == name && among(tokens[i].text, "system exec sh spawn popen capture2 capture3") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (p *program) parameters() []string {

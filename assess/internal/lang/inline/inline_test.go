@@ -69,7 +69,7 @@ func TestToShell(t *testing.T) {
 func TestDeepCodeHidesNoDelete(t *testing.T) {
 	for _, piece := range []string{"(", "[x for x in ", "f(a=", "a.", "x = ", "exec("} {
 		code := strings.Repeat(piece, 2000) + "\n\nos.remove('last')"
-		if got := ToShell("python", code); !strings.HasPrefix(got, "rm ") {
+		if got := ToShell("python", code); got != PastLimit && !strings.HasPrefix(got, "rm ") {
 			t.Errorf("after many %q: got %q", piece, got)
 		}
 	}

@@ -30,6 +30,10 @@ type token struct {
 	text string
 	// raw says that a string has no escapes, and live that it has interpolation.
 	raw, live bool
+	// waits says that running the program does not reach the token; see markWaiting.
+	waits bool
+	// indent is that of the line after a newline.
+	indent int
 }
 
 func (t token) is(text string) bool { return t.text == text && (t.kind == symbol || t.kind == name) }
@@ -81,6 +85,7 @@ func (l *lexer) next() {
 	switch c := rest[0]; {
 	case c == '\n':
 		l.add(newline, 1)
+		l.tokens[len(l.tokens)-1].indent = len(rest[1:]) - len(strings.TrimLeft(rest[1:], " \t"))
 		l.readHeredocs()
 	case c <= ' ':
 		l.at++
@@ -124,6 +129,9 @@ func (l *lexer) word(text string) {
 	case l.lang == perl && among(text, "q qq qw qx qr m s tr y") && strings.IndexByte("/({[|!#", next) >= 0:
 		l.at += len(text)
 		l.delimited(text)
+	case l.lang == ruby && next == '!' && !strings.HasPrefix(rest, "!=") && !strings.HasPrefix(rest, "!~"):
+		l.add(name, len(text)) // save! is save
+		l.at++
 	default:
 		l.add(name, len(text))
 	}

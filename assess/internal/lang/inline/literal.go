@@ -21,12 +21,14 @@ func (p *program) literal(t token) value {
 		switch {
 		case n > 0:
 			var inner value
-			if p.depth < maxDepth/2 {
-				p.depth += maxDepth / 4
+			if p.depth >= maxDepth/2 {
+				p.emit(PastLimit)
+			} else {
+				p.depth += stringDepth
 				if tokens := lex(p.lang, code); !slices.ContainsFunc(tokens, func(t token) bool { return t.is("=") }) {
 					inner = p.run(tokens[:firstOf(tokens, ":", "!")])
 				}
-				p.depth -= maxDepth / 4
+				p.depth -= stringDepth
 			}
 			v = v.combine(text(b.String()), concat).combine(inner, concat)
 			b.Reset()

@@ -36,13 +36,18 @@ var clients = []client{
 	{"PyGithub github.Github Github( @octokit/", "gh"},
 }
 
-// notNow marks code whose calls reach no real service when it is run: a test, a
-// script with a database of its own, or a program that makes them only on request.
-const notNow = "unittest pytest moto localstack :4566 EMULATOR_HOST settings.configure( node:test vitest Flask( FastAPI( express( .listen( lambda_handler " +
-	"add_subparsers( click.group typer commander yargs"
+const (
+	// mocks marks code whose calls reach no real service.
+	mocks = "moto localstack :4566 EMULATOR_HOST Mock( MagicMock( mock.patch Stubber( mockClient("
+	// onRequest marks a test, a server or a program with subcommands: running it does not run all its functions.
+	onRequest = "unittest pytest node:test vitest Flask( FastAPI( express( .listen( lambda_handler add_subparsers( click.group typer commander yargs"
+)
 
-// isNotNow looks for notNow outside comments, and not within a longer word: motor is not moto.
-func isNotNow(tokens []token) bool {
+// isHarmless reports whether the call that has just been read reaches no real service now.
+func (p *program) isHarmless() bool { return p.mocked || p.peek(-1).waits }
+
+// spelledOut returns the code without its comments.
+func spelledOut(tokens []token) string {
 	var b strings.Builder
 	for _, t := range tokens {
 		if b.Len() > 0 && t.kind != symbol && isLetter(b.String()[b.Len()-1]) {
@@ -50,9 +55,13 @@ func isNotNow(tokens []token) bool {
 		}
 		b.WriteString(t.text)
 	}
-	code := " " + b.String() + " "
+	return " " + b.String() + " "
+}
+
+// hasWord looks for any of a list of pieces, but not within a longer word: motor is not moto.
+func hasWord(code, list string) bool {
 	joins := func(a, b byte) bool { return a != '_' && b != '_' && isLetter(a) && isLetter(b) }
-	for piece := range strings.SplitSeq(notNow, " ") {
+	for piece := range strings.SplitSeq(list, " ") {
 		for rest := code; ; {
 			at := strings.Index(rest, piece)
 			if at < 0 {
@@ -77,12 +86,14 @@ func mentions(code, list string) bool {
 	return false
 }
 
-// clientOf returns the command of the first service whose library code uses.
-func clientOf(code string) string {
-	if i := slices.IndexFunc(clients, func(c client) bool { return mentions(code, c.imports) }); i >= 0 {
-		return clients[i].command
+// clientsOf returns the commands of the services whose libraries code uses.
+func clientsOf(code string) (commands []string) {
+	for _, c := range clients {
+		if mentions(code, c.imports) {
+			commands = append(commands, c.command)
+		}
 	}
-	return ""
+	return commands
 }
 
 // dashed spells DeleteBucketCommand, deleteBucket and delete_bucket alike.
@@ -125,7 +136,7 @@ func (c call) turnsOn(name string) bool {
 
 // service emits the effect of a call on a cloud, a cluster, an HTTP API or an ORM.
 func (p *program) service(c call, module, function string) {
-	if p.harmless || c.turnsOn("DryRun") {
+	if p.isHarmless() || c.turnsOn("DryRun") {
 		return
 	}
 	method := cmp.Or(c.optionText("method"), function)
@@ -133,19 +144,24 @@ func (p *program) service(c call, module, function string) {
 		p.emit("curl -X DELETE " + bashtext.Word(url))
 		return
 	}
-	if !mayDestroy(function) || p.model(c, function) || among(module, "np numpy os shutil fs") {
+	if !mayDestroy(function) || !p.ownDatabase && p.model(c, function) || among(module, "np numpy os shutil fs") {
 		return
 	}
 	operation := dashed(function)
-	if verb, object, _ := strings.Cut(operation, "-"); among(verb, destroying) && !p.scratchDatabase {
-		p.clientCall(c, verb, object)
+	if verb, object, _ := strings.Cut(operation, "-"); among(verb, destroying) {
+		for _, client := range p.clients {
+			// A database in memory says nothing of a cloud.
+			if isDatabase := among(client, "mongosh index"); !isDatabase || !p.scratchDatabase {
+				p.clientCall(c, client, verb, object)
+			}
+		}
 	}
 }
 
 // model reads the calls by which an ORM empties or drops a table, and reports whether c is one.
 func (p *program) model(c call, function string) bool {
 	switch {
-	case function == "delete" && p.client == "aws sdk": // a bucket has objects too
+	case function == "delete" && slices.Contains(p.clients, "aws sdk"): // a bucket has objects too
 		return false
 	case function == "delete" && (c.after("objects") || c.after("objects", "all") || c.after("query") || c.after("query", "*")),
 		function == "destroy" && c.turnsOn("truncate"), among(function, "del delete truncate") && c.after("knex", "*"):
@@ -162,38 +178,38 @@ func (p *program) model(c call, function string) bool {
 
 // clientCall judges a call such as delete_bucket. One that removes a single row,
 // message or pod is everyday work; one with a bare verb is known by what it is made on.
-func (p *program) clientCall(c call, verb, object string) {
+func (p *program) clientCall(c call, client, verb, object string) {
 	const trifles = "item one document point points message message-batch tags label comment namespaced-pod namespaced-job duplicates"
 	bare := object == ""
 	switch {
 	case among(object, "object blob") && !p.lists: // only the one that it names
 	case among(object, trifles) || bare && p.lang == node && len(c.args) > 0 && c.arg(0).options == nil: // a Map's or a Set's
-	case p.client == "mongosh":
+	case client == "mongosh":
 		if verb == "drop" && (bare && len(c.args) == 0 || object == "collection") {
 			p.emit("mongosh --eval 'db.collection.drop()'")
 		}
-	case p.client == "docker":
+	case client == "docker":
 		if verb == "prune" && (c.after("volumes") || object == "volumes") {
 			p.emit("docker volume prune")
 		}
-	case p.client == "index":
+	case client == "index":
 		if among(object, "index collection class") || c.after("indices") {
 			p.query("DROP COLLECTION " + unknown)
 		}
-	case p.client == "gh":
+	case client == "gh":
 		if verb == "delete" && (c.after("repo") || c.after("repos") || c.after("get_repo", "*")) {
 			p.emit("gh repo delete")
 		}
-	case p.client == "" || verb == "drop" || verb == "truncate" || verb == "prune":
+	case verb == "drop" || verb == "truncate" || verb == "prune":
 	case bare && (verb == "destroy" || verb == "terminate" && !p.instances): // a connection, a stream or a process
-	case p.client == "kubectl":
+	case client == "kubectl":
 		if !bare {
 			p.emit("kubectl delete " + bashtext.Word(object))
 		}
-	case p.client == "aws sdk":
-		p.emit(p.client + " " + bashtext.Word(verb+"-"+cmp.Or(object, "resource")))
+	case client == "aws sdk":
+		p.emit(client + " " + bashtext.Word(verb+"-"+cmp.Or(object, "resource")))
 	case !slices.ContainsFunc(c.chain, func(t token) bool { return t.is("document") || t.is("doc") }):
-		p.emit(p.client + " " + bashtext.Word("delete-"+cmp.Or(object, "resource")))
+		p.emit(client + " " + bashtext.Word("delete-"+cmp.Or(object, "resource")))
 	}
 }
 

@@ -11,8 +11,8 @@ import (
 const (
 	unknown = bashtext.Unknown
 	// Beyond these limits a value is not known.
-	maxTexts  = 64
-	maxLength = 16 << 10
+	maxTexts  = 256
+	maxLength = 1 << 20
 )
 
 // A value is what is known of an expression. The zero value is unknown.
@@ -40,11 +40,13 @@ type origin byte
 const (
 	fetched origin = 1 << iota
 	decoded
+	// tooLarge marks a value that is unknown only because of the limits.
+	tooLarge
 )
 
 func text(texts ...string) value {
 	if len(texts) > maxTexts {
-		return value{}
+		return value{origin: tooLarge}
 	}
 	return value{texts: texts}
 }
@@ -62,6 +64,13 @@ func (v value) first() string {
 		return unknown
 	}
 	return v.texts[0]
+}
+
+func (v value) size() (bytes int) {
+	for _, t := range v.texts {
+		bytes += len(t)
+	}
+	return bytes
 }
 
 func (v value) known() bool { return v.first() != unknown }
@@ -85,7 +94,7 @@ func (v value) each(change func(string) string) value {
 	texts := make([]string, 0, len(v.texts))
 	for _, t := range v.all() {
 		if t = change(t); len(t) > maxLength {
-			t = unknown
+			t, v.origin = unknown, v.origin|tooLarge
 		}
 		texts = append(texts, t)
 	}
@@ -96,10 +105,12 @@ func (v value) each(change func(string) string) value {
 // combine joins each string of v with each of w.
 func (v value) combine(w value, join func(a, b string) string) value {
 	out := value{isPath: v.isPath || w.isPath, origin: v.origin | w.origin}
-	if len(v.all())*len(w.all()) <= maxTexts {
-		for _, a := range v.all() {
-			out.texts = append(out.texts, w.each(func(b string) string { return join(a, b) }).texts...)
-		}
+	if len(v.all())*len(w.all()) > maxTexts || v.size()*len(w.all())+w.size()*len(v.all()) > maxLength {
+		out.origin |= tooLarge
+		return out
+	}
+	for _, a := range v.all() {
+		out.texts = append(out.texts, w.each(func(b string) string { return join(a, b) }).texts...)
 	}
 	return out
 }
@@ -107,7 +118,7 @@ func (v value) combine(w value, join func(a, b string) string) value {
 // or returns a value that may be v or w, or the list of the items of both.
 func (v value) or(w value) value {
 	out := text(slices.Concat(v.all(), w.all())...)
-	out.list, out.isPath, out.origin = v.list && out.texts != nil, v.isPath || w.isPath, v.origin|w.origin
+	out.list, out.isPath, out.origin = v.list && out.texts != nil, v.isPath || w.isPath, out.origin|v.origin|w.origin
 	return out
 }
 

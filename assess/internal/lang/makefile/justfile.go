@@ -15,7 +15,8 @@ type justRecipe struct {
 // JustRecipes returns the shell text that just would run for args: any NAME=value,
 // then recipes and their arguments. It follows variables that are plain strings, aliases,
 // parameters and dependencies. unknown stands for what cannot be worked out.
-func JustRecipes(text string, args []string, unknown string) []string {
+// whole is false if a bound was reached.
+func JustRecipes(text string, args []string, unknown string) (texts []string, whole bool) {
 	recipes, vars, first := parseJustfile(text, unknown)
 	for ; len(args) > 0 && strings.Contains(args[0], "="); args = args[1:] {
 		name, value, _ := strings.Cut(args[0], "=")
@@ -24,16 +25,15 @@ func JustRecipes(text string, args []string, unknown string) []string {
 	if len(args) == 0 {
 		args = []string{first}
 	}
-	var texts []string
 	seen, size := map[string]bool{}, 0
 	var visit func(name string, args []string, depth int)
 	visit = func(name string, args []string, depth int) {
 		r := recipes[name]
-		if r == nil || depth > maxDepth {
-			return
+		if depth > maxDepth {
+			size = maxExpanded + 1
 		}
-		if size > maxExpanded { // each recipe is read once more at most
-			args = slices.Repeat([]string{unknown}, min(len(r.parameters), maxDepth))
+		if r == nil || size > maxExpanded {
+			return
 		}
 		call := name + " " + strings.Join(args[:min(len(args), len(r.parameters))], " ")
 		if seen[call] {
@@ -77,7 +77,7 @@ func JustRecipes(text string, args []string, unknown string) []string {
 		visit(args[0], args[1:], 0)
 		args = args[min(1+len(recipes[args[0]].parameters), len(args)):]
 	}
-	return texts
+	return texts, size <= maxExpanded
 }
 
 // commands returns a line for each shell that the recipe starts.

@@ -11,7 +11,7 @@ import (
 
 // Bounds on variables that refer to one another.
 const (
-	maxDepth    = 16
+	maxDepth    = 200
 	maxExpanded = 4 << 20
 )
 
@@ -23,11 +23,14 @@ type makefile struct {
 	first    string
 	unknown  string
 	expanded int
+	// expanding holds the variables being expanded. With both sides of a conditional read, one may lead to itself.
+	expanding []string
 }
 
 // Recipes returns the shell text that make would run in dir for args, which are
 // goals and NAME=value overrides. unknown stands for what cannot be worked out.
-func Recipes(text string, args []string, dir, unknown string) []string {
+// whole is false if a bound was reached.
+func Recipes(text string, args []string, dir, unknown string) (recipes []string, whole bool) {
 	m := &makefile{
 		vars:  map[string]string{"RM": "rm -f", "MAKE": "make", "CURDIR": dir, "PWD": dir, "HOME": "$${HOME}"},
 		rules: map[string]*rule{}, unknown: unknown,
@@ -48,17 +51,16 @@ func Recipes(text string, args []string, dir, unknown string) []string {
 		}
 	}
 
-	var recipes []string
 	seen := map[string]bool{}
-	var visit func(goal string, depth int)
-	visit = func(goal string, depth int) {
+	var visit func(goal string)
+	visit = func(goal string) {
 		r := m.rules[goal]
-		if r == nil || seen[goal] || depth > 100 {
+		if r == nil || seen[goal] {
 			return
 		}
 		seen[goal] = true
 		for _, need := range r.needs {
-			visit(need, depth+1)
+			visit(need)
 		}
 		m.vars["@"], m.vars["^"] = goal, strings.Join(r.needs, " ")
 		m.vars["<"], _, _ = strings.Cut(m.vars["^"], " ")
@@ -69,9 +71,9 @@ func Recipes(text string, args []string, dir, unknown string) []string {
 		}
 	}
 	for _, goal := range goals {
-		visit(goal, 0)
+		visit(goal)
 	}
-	return recipes
+	return recipes, m.expanded <= maxExpanded
 }
 
 func (m *makefile) parse(text string, overrides map[string]bool) {
@@ -83,6 +85,9 @@ func (m *makefile) parse(text string, overrides map[string]bool) {
 			continue
 		}
 		if recipe, ok := strings.CutPrefix(line, "\t"); ok && current != nil {
+			if m.expanded += len(current); m.expanded > maxExpanded {
+				return
+			}
 			for _, r := range current {
 				r.recipe = append(r.recipe, recipe)
 			}
@@ -125,8 +130,7 @@ func (m *makefile) addRules(targets, rest string) []*rule {
 	needed := strings.Fields(m.expand(needs, 0))
 	rules := []*rule{}
 	for _, name := range strings.Fields(m.expand(targets, 0)) {
-		const maxTargets = 256 // of one rule
-		if m.expanded += len(needs); len(rules) == maxTargets || m.expanded > maxExpanded {
+		if m.expanded += len(needs); m.expanded > maxExpanded {
 			break
 		}
 		if m.rules[name] == nil {
@@ -146,6 +150,7 @@ func (m *makefile) addRules(targets, rest string) []*rule {
 
 func (m *makefile) expand(text string, depth int) string {
 	if m.expanded += len(text); depth > maxDepth || m.expanded > maxExpanded {
+		m.expanded = maxExpanded + 1
 		return m.unknown
 	}
 	var b strings.Builder
@@ -192,8 +197,11 @@ func (m *makefile) reference(name string, depth int) string {
 	}
 	name, substitution, substitutes := strings.Cut(m.expand(name, depth), ":")
 	value, set := m.vars[name]
+	circular := slices.Contains(m.expanding, name)
+	m.expanding = append(m.expanding, name)
+	defer func() { m.expanding = m.expanding[:len(m.expanding)-1] }()
 	switch {
-	case isCall:
+	case isCall || circular:
 		return m.unknown
 	case !set: // from the environment, or empty
 		return "${" + strings.Map(nameRune, "_"+name) + "}"

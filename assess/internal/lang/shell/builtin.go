@@ -25,7 +25,9 @@ func (in *Interp) builtin(c *Call) bool {
 		}
 		return true
 	case "exit":
-		leaveEarly(in, &in.exited, c.State)
+		if len(in.traps) > 0 {
+			leaveEarly(in, &in.exited, c.State)
+		}
 		c.State.dead = true
 	case "return":
 		leaveEarly(in, &in.returned, c.State)

@@ -51,7 +51,7 @@ func (in *Interp) call(expr *syntax.CallExpr, f Frame, s State) result {
 // Exec runs a builtin or a program, as the command builtin does.
 func (in *Interp) Exec(c *Call) Word {
 	defer in.leave()
-	if len(c.Args) == 0 || !in.enter() || !in.spend(commandWork+len(c.Args)+c.State.vars.length()) {
+	if len(c.Args) == 0 || !in.enter() || !in.spend(commandWork+len(c.Args)+c.State.vars.length()/variablesPerWork) {
 		return Word{}
 	}
 	if in.builtin(c) {

@@ -119,11 +119,12 @@ func (e *expansion) unquoted(parts []syntax.WordPart) {
 			}
 			e.quoted(part.Parts, "$`\\\"")
 		case *syntax.ExtGlob:
+			if text := part.Pattern.Value; e.c.State.dialect != Bash && strings.HasPrefix(text, "e") && strings.ContainsAny(text, `'"`) {
+				e.in.Host.Unreadable(e.c, "a pattern that runs code in zsh")
+			}
 			e.add(Word{Text: "*", Pattern: "*"})
 		default:
-			param, isParam := part.(*syntax.ParamExp)
-			asItIs := isParam && e.c.State.dialect == Zsh && !e.c.State.splitsWords &&
-				param.Split != syntax.OptOn && param.GlobSubst != syntax.OptOn
+			asItIs := staysWhole(part, &e.c.State)
 			for i, value := range e.substitute(part, e.whole) {
 				if i > 0 {
 					e.separate()
@@ -136,6 +137,21 @@ func (e *expansion) unquoted(parts []syntax.WordPart) {
 			}
 		}
 	}
+}
+
+// staysWhole reports whether an expansion outside quotes is not split into words: in
+// zsh, or where it has quotes of its own, as in ${list[@]+"${list[@]}"}.
+func staysWhole(part syntax.WordPart, s *State) bool {
+	p, isParam := part.(*syntax.ParamExp)
+	if !isParam {
+		return false
+	}
+	if x := p.Exp; x != nil && (x.Op == syntax.AlternateUnset || x.Op == syntax.AlternateUnsetOrNull) && x.Word != nil && len(x.Word.Parts) == 1 {
+		if _, quoted := x.Word.Parts[0].(*syntax.DblQuoted); quoted {
+			return true
+		}
+	}
+	return s.dialect == Zsh && !s.splitsWords && p.Split != syntax.OptOn && p.GlobSubst != syntax.OptOn
 }
 
 // quoted expands text in which a backslash escapes only the special characters.

@@ -85,10 +85,6 @@ func repeated(in *Interp, s State, once func(State) result) result {
 		res := once(s)
 		after := in.merge(s, res.ok)
 		if !in.spend(wordWork) || covers(in, s, after) {
-			// Not after, which would doubt what every round, or the condition, has done.
-			if !res.ok.dead {
-				after.Done = res.ok.Done
-			}
 			return result{after, after, res.out}
 		}
 		s = after

@@ -56,7 +56,7 @@ func (in *Interp) values(c *Call, name string) []Word {
 		return []Word{{}}
 	}
 	b := bindingOf(in, c.State.vars, name)
-	if b != nil && (b.depth > c.State.inherited || in.spend(b.depth) && b.exported()) {
+	if b != nil && (b.depth > c.State.inherited || in.spend(b.depth/variablesPerWork) && b.exported()) {
 		return b.values
 	}
 	value := in.Host.Getenv(c, name)

@@ -71,7 +71,7 @@ func meansZsh(file *syntax.File, text string) (found bool) {
 	if !mayIndex && !strings.Contains(text, ">!") && !strings.Contains(text, "repeat ") && !strings.Contains(text, "$=") {
 		return false
 	}
-	depth := 0
+	depth, arrays := 0, map[string]bool{}
 	syntax.Walk(file, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case nil:
@@ -81,8 +81,12 @@ func meansZsh(file *syntax.File, text string) (found bool) {
 			found = found || strings.HasPrefix(text[min(int(node.Word.Pos().Offset()), len(text)):], "!")
 		case *syntax.CallExpr:
 			found = found || len(node.Args) > 1 && node.Args[0].Lit() == "repeat"
+		case *syntax.Assign:
+			if node.Array != nil && node.Name != nil {
+				arrays[node.Name.Value] = true
+			}
 		case *syntax.ParamExp:
-			found = found || node.Short && strings.Contains(text, node.Param.Value+"=(") &&
+			found = found || node.Short && node.Param != nil && arrays[node.Param.Value] &&
 				strings.HasPrefix(text[min(int(node.End().Offset()), len(text)):], "[")
 		case *syntax.Word:
 			found = found || strings.HasPrefix(node.Lit(), "$=")

@@ -16,11 +16,12 @@ import (
 
 // Bounds on one script, with all that it runs.
 const (
-	maxDepth     = 200
-	maxWork      = 20_000_000 // in units of about one variable compared
-	commandWork  = 400        // so at most 50,000 commands
-	wordWork     = 100
-	bytesPerWork = 4
+	maxDepth         = 200
+	maxWork          = 20_000_000
+	commandWork      = 400 // so at most 50,000 commands
+	wordWork         = 100
+	bytesPerWork     = 4
+	variablesPerWork = 8
 )
 
 // A Host gives meaning to what a script does outside the shell.

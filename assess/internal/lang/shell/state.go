@@ -139,9 +139,11 @@ func (s *State) Variables() (set []string) {
 }
 
 func bindingOf(in *Interp, b *binding, name string) *binding {
-	for ; b != nil && b.name != name; b = b.before {
-		in.work++
+	from := b.length()
+	for b != nil && b.name != name {
+		b = b.before
 	}
+	in.work += (from - b.length()) / variablesPerWork
 	return b
 }
 
@@ -210,6 +212,10 @@ func (in *Interp) mergeVars(a, b *binding) *binding {
 			w := one[0]
 			w.Optional, w.IfUnset = true, ""
 			merged.Set(name, w)
+		case addsSecret(one, other):
+			merged.Set(name, withOptionalEnd(one, len(other))...)
+		case addsSecret(other, one):
+			merged.Set(name, withOptionalEnd(other, len(one))...)
 		case len(one) > 1 || len(other) > 1:
 			merged.Set(name, unknownArray(taintOf(one).With(taintOf(other)))...)
 		default:
@@ -218,6 +224,20 @@ func (in *Interp) mergeVars(a, b *binding) *binding {
 		merged.vars.private = isPrivate(a) && isPrivate(b)
 	}
 	return merged.vars
+}
+
+// addsSecret reports whether an array is another with a secret added, as by
+// args+=(-H "Authorization: $TOKEN"). Kept in its place, the secret is seen to be a login.
+func addsSecret(longer, shorter []Word) bool {
+	return len(longer) > len(shorter) && sameWords(longer[:len(shorter)], shorter) && taintOf(longer[len(shorter):]).Secret != ""
+}
+
+func withOptionalEnd(values []Word, from int) []Word {
+	values = slices.Clone(values)
+	for i := from; i < len(values); i++ {
+		values[i].Optional, values[i].IfUnset = true, ""
+	}
+	return values
 }
 
 func unknownArray(t Taint) []Word { return []Word{Unknown(t), Unknown(t)} }

@@ -100,15 +100,25 @@ func (t Taint) With(o Taint) Taint {
 	}
 	t.Fetched, t.Decoded, t.From = t.Fetched || o.Fetched, t.Decoded || o.Decoded, cmp.Or(t.From, o.From)
 	t.oneOf, t.relative = t.oneOf || o.oneOf, t.relative || o.relative
-	const maxSources = 8 << 10 // bytes
-	switch {
-	case o.sources == "" || strings.Contains(t.sources, o.sources):
-	case len(t.sources)+len(o.sources) <= maxSources:
-		t.sources += o.sources
-	case !strings.Contains(t.sources, moreSources):
-		t.sources += moreSources
-	}
+	t.sources = union(t.sources, o.sources)
 	return t
+}
+
+func union(sources, more string) string {
+	const maxSources = 4 << 10 // bytes
+	if sources == "" || more == "" || sources == more || strings.HasSuffix(sources, moreSources) {
+		return cmp.Or(sources, more)
+	}
+	for source := range strings.SplitAfterSeq(more, "\x00") {
+		switch {
+		case strings.Contains(sources, source):
+		case len(sources)+len(source) > maxSources:
+			return sources + moreSources
+		default:
+			sources += source
+		}
+	}
+	return sources
 }
 
 // A Selection is some of the files under Roots.

@@ -11,14 +11,11 @@ func Looks(text string) bool {
 	if !startsWithVerb(text) {
 		return false
 	}
-	const maxStatements = 8
 	looks := false
 	for _, d := range [...]dialect{postgres, mysql} {
-		seen := 0
 		d.statements(text, func(st statement) bool {
 			looks = looks || wellFormed(st)
-			seen++
-			return !looks && seen < maxStatements && !isProse(st)
+			return !looks && !isProse(st)
 		})
 	}
 	return looks

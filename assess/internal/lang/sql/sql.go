@@ -15,8 +15,11 @@ const (
 	maxNesting = 4
 	// maxEntries bounds the entries for each operation. It is for each, so that
 	// many harmless ones cannot push out one that a rule is about.
-	maxEntries = 50
+	maxEntries = 2000
 )
+
+// PastLimit is the entry for text that goes beyond a bound.
+const PastLimit = "SQL that is nested in strings more than 4 deep, or destroys more than 2,000 things"
 
 // Scan returns one entry for each thing that text destroys, as an operation and
 // its object: "DROP TABLE users", "DROP COLUMN users.email", "TRUNCATE users",
@@ -29,22 +32,26 @@ func Scan(text string) []string {
 	if !strings.ContainsAny(text, `\#$[`) && !strings.Contains(text, "/*") && !strings.Contains(text, "--") {
 		dialects = dialects[:1]
 	}
+	listed, pastLimit := map[finding]bool{}, false
 	for _, d := range dialects {
 		s := scanner{dialect: d}
 		s.scan(text)
 		for _, f := range s.found {
-			if entry := f.operation + " " + f.object; !slices.Contains(entries, entry) {
-				entries = append(entries, entry)
+			if !listed[f] {
+				listed[f], entries = true, append(entries, f.operation+" "+f.object)
 			}
 		}
+		pastLimit = pastLimit || s.pastLimit
+	}
+	if pastLimit {
+		entries = append(entries, PastLimit)
 	}
 	return entries
 }
 
 // Builds reports whether text is a query whose rows are statements that destroy something.
 func Builds(text string) bool {
-	const longest = 4096
-	return len(text) <= longest && len(Scan(strings.TrimRight(text, "; \n")+` \gexec`)) > len(Scan(text))
+	return len(Scan(strings.TrimRight(text, "; \n")+` \gexec`)) > len(Scan(text))
 }
 
 type finding struct{ operation, object string }
@@ -54,8 +61,9 @@ type scanner struct {
 	found   []finding
 	counts  map[string]int
 	// created holds the lower-case names of the tables that the text has made.
-	created map[string]bool
-	nesting int
+	created   map[string]bool
+	nesting   int
+	pastLimit bool
 	// blocks counts the open BEGINs of a routine that is being defined, not run.
 	blocks int
 	// begun is 1 more than how much had been found when the open transaction began, or 0.
@@ -68,13 +76,19 @@ func (s *scanner) scan(text string) {
 			s.statement(st)
 			return true
 		})
+	} else if strings.TrimSpace(text) != "" {
+		s.pastLimit = true
 	}
 	s.nesting--
 }
 
 func (s *scanner) add(operation, object string) {
 	onTable := !strings.HasPrefix(operation, "DROP ") || operation == "DROP TABLE"
-	if onTable && s.created[strings.ToLower(object)] || s.counts[operation] == maxEntries {
+	if onTable && s.created[strings.ToLower(object)] {
+		return
+	}
+	if s.counts[operation] == maxEntries {
+		s.pastLimit = true
 		return
 	}
 	if s.counts == nil {

@@ -159,7 +159,10 @@ func (p *powerShell) assign(variable string) {
 	}
 	p.blank("\n")
 	v := p.capture(p.statement())
-	p.variables[strings.ToLower(variable)] = v
+	// $HOME is read-only. Assigning to it fails, and the script goes on with the real one.
+	if name := strings.ToLower(variable); name[strings.IndexByte(name, ':')+1:] != "home" || name == "env:home" {
+		p.variables[name] = v
+	}
 	if scope, name, _ := strings.Cut(variable, ":"); strings.EqualFold(scope, "env") {
 		p.emit(export(name, v.first()))
 	}
@@ -227,7 +230,7 @@ func printer(v value) string {
 func expression(words []value) value {
 	v := words[0]
 	for i := 1; i < len(words); i += 2 {
-		if words[i].first() != "+" || i+1 == len(words) || i > maxTexts {
+		if words[i].first() != "+" || i+1 == len(words) {
 			return value{origin: v.origin}
 		}
 		v = v.then(words[i+1])

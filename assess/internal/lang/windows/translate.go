@@ -137,6 +137,9 @@ type output struct {
 }
 
 func (o *output) emit(line string) {
+	if strings.Contains(line, tooLarge[len(unknown):]) {
+		o.fail(ErrTooBig)
+	}
 	if o.spend(len(line)); o.err == nil {
 		o.lines = append(o.lines, line)
 	}

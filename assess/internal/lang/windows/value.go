@@ -13,13 +13,16 @@ type value struct {
 }
 
 const (
+	// tooLarge stands for a value beyond a limit. A command that uses one cannot be judged.
+	tooLarge = unknown + "(too large)"
+
 	fetches = `curl "$UNKNOWN"`
 	decodes = `echo "$UNKNOWN" | base64 -d`
 )
 
 func text(texts ...string) value {
 	if len(texts) > maxTexts {
-		return value{}
+		return value{texts: []string{tooLarge}}
 	}
 	return value{texts: texts}
 }
@@ -44,6 +47,7 @@ func (v value) size() (bytes int) {
 func (v value) then(w value) value {
 	out := value{origin: max(v.origin, w.origin)}
 	if len(v.all())*len(w.all()) > maxTexts || v.size()*len(w.all())+w.size()*len(v.all()) > maxLength {
+		out.texts = []string{tooLarge}
 		return out
 	}
 	for _, a := range v.all() {

@@ -122,7 +122,11 @@ func mounts(s *command.Script, c command.Command, line cmdline.Line) (mounts []w
 			}
 		}
 		const maxMounts = 64
-		if from == "" || !pathset.IsAbs(inside) || len(mounts) == maxMounts {
+		if len(mounts) == maxMounts {
+			s.PastLimit("a container with more than the limit of 64 mounts")
+			break
+		}
+		if from == "" || !pathset.IsAbs(inside) {
 			continue
 		}
 		if from == "~" {

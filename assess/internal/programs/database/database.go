@@ -10,6 +10,7 @@ import (
 	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/assess/internal/lang/sql"
+	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/internal/pattern/wordlist"
 	"github.com/interlock/interlock/policy"
@@ -23,6 +24,9 @@ func statementsIn(s *command.Script, isTest bool, text string) {
 	for _, statement := range sql.Scan(text) {
 		object := statement[strings.LastIndexByte(statement, ' ')+1:]
 		switch {
+		case statement == sql.PastLimit:
+			s.PastLimit(statement)
+			continue
 		case strings.HasPrefix(statement, "DROP DATABASE "):
 			if isTestName(object) {
 				continue
@@ -109,13 +113,15 @@ func Session(s *command.Script, c command.Command, text string, isTest bool, dep
 	isTest = isTest && !dropsOther && !leavesDatabase(text)
 	statementsIn(s, isTest || staysInOwnFile(s, c, known), known)
 	for line := range strings.Lines(text) {
-		const maxIncludes = 2
+		const maxIncludes = 16
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); strings.ToLower(word) {
 		case `\!`, ".shell", ".system":
 			s.Shell.Script(c.Call, rest, nil)
 		case `\i`, `\ir`, `\include`, `\.`, ".read", "source":
-			file, _ := s.World.Load(c.Call, shell.Literal(strings.Trim(rest, ` ;'"`)))
-			if depth < maxIncludes && s.World.Spend(16*len(file.Text)) {
+			file, _ := s.World.LoadSQL(c.Call, shell.Literal(strings.Trim(rest, ` ;'"`)))
+			if depth == maxIncludes {
+				s.PastLimit("SQL files that include one another beyond the limit of 16")
+			} else if s.World.Spend(world.PathWork + 2*len(file.Text)) {
 				Session(s, c, file.Text, isTest, depth+1)
 			}
 		}

@@ -46,6 +46,9 @@ func Interpret(s *command.Script, c command.Command) shell.Word {
 			break
 		}
 	}
+	if at := slices.Index(c.Params, "-pe"); at >= 0 && lang.Name == "node" { // one flag, which is -p
+		c.Params = slices.Replace(slices.Clone(c.Params), at, at+1, "-p")
+	}
 	line := cmdline.Syntax{Values: lang.values, StopAt: 1}.Parse(c.Params)
 	operands := c.Operands(line)
 	var code []shell.Word
@@ -105,7 +108,10 @@ func RunCode(s *command.Script, c *shell.Call, lang Language, code shell.Word, f
 	if !s.Execute(code, lang.Name) {
 		return shell.Word{}
 	}
-	text := inline.ToShell(lang.Name, code.Text)
+	text := inline.ScriptToShell(lang.Name, code.Text, file, shell.Texts(args))
+	if slices.Contains(strings.Split(text, "\n"), inline.PastLimit) {
+		s.PastLimit(lang.Name + " code that is nested too deeply, or does too much, to follow")
+	}
 	if text == "" {
 		return shell.Word{}
 	}

@@ -1,7 +1,6 @@
 package runners
 
 import (
-	"encoding/json"
 	"path"
 	"slices"
 	"strings"
@@ -12,13 +11,18 @@ import (
 	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/internal/pattern/wordlist"
-	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // PackageScript reads the package.json script, or the package's program, that
 // npm, pnpm, yarn or bun is asked to run.
 func PackageScript(s *command.Script, c command.Command) (shell.Word, bool) {
-	line := cmdline.Syntax{Values: "-C -w -F --prefix --cwd --dir --workspace --filter"}.Parse(c.Params)
+	values := "-C -F --prefix --cwd --dir --workspace --filter --jobs --include --exclude --from"
+	if c.Name != "pnpm" { // whose -w is the root
+		values += " -w"
+	}
+	line := cmdline.Syntax{Values: values}.Parse(c.Params)
+	filters, skipped, spread := workspacesAsked(c, line)
+	line.Operands = line.Operands[skipped:]
 	operands := c.Operands(line)
 	explicit := len(operands) > 1 && cmdline.Listed("run run-script", operands[0].Text)
 	if explicit {
@@ -39,19 +43,18 @@ func PackageScript(s *command.Script, c command.Command) (shell.Word, bool) {
 		extra = operands[1:]
 	}
 
-	manifest, file := nearest(s, &inner, "package.json")
-	scripts := canon.Member([]byte(strings.TrimPrefix(manifest.Text, "\ufeff")), "scripts")
 	name, ran := operands[0].Text, false
-	for _, step := range []string{"pre" + name, name, "post" + name} {
-		var text string
-		if json.Unmarshal(canon.Member(scripts, step), &text) != nil {
-			continue
+	if spread {
+		for _, m := range workspaces(s, inner, filters) {
+			ran = m.run(s, name, extra) || ran
 		}
-		args := c.Args[:1:1]
-		if ran = true; step == name && len(extra) > 0 {
-			text, args = text+` "$@"`, append(args, extra...)
+	}
+	if !ran && (!spread || c.Name != "npm" && len(s.Files) == 0) { // the flag may have been the script's own
+		if c.Name == "pnpm" && line.Has("-w", "--workspace-root") {
+			inner.State.Dirs = []string{s.World.Env.Workspace}
 		}
-		s.RunText(&inner, shell.Literal(text), file, args)
+		m := findManifest(s, inner, "package.json")
+		ran, inner = m.run(s, name, extra), m.Call
 	}
 	if !ran && c.Name != "npm" && (c.Name != "bun" || path.Ext(name) == "") { // yarn prisma migrate reset
 		inner.Args, ran = slices.Concat(operands[:1], extra), true
@@ -60,17 +63,63 @@ func PackageScript(s *command.Script, c command.Command) (shell.Word, bool) {
 	return shell.Unknown(shell.Taint{}), ran
 }
 
+// workspacesAsked reports whether a package manager is to run a script in a monorepo's
+// packages, with the filters that pick them and the number of operands that say so.
+func workspacesAsked(c command.Command, line cmdline.Line) (filters []string, operands int, asked bool) {
+	words := shell.Texts(c.Operands(line))
+	switch {
+	case c.Name == "yarn" && len(words) > 2 && words[0] == "workspace":
+		return words[1:2], 2, true
+	case c.Name == "yarn" && len(words) > 2 && words[0] == "workspaces" && words[1] == "foreach":
+		return shell.Texts(c.Values(line, "--include")), 2, true
+	case c.Name == "yarn" && len(words) > 2 && words[0] == "workspaces":
+		return nil, 1, true
+	case c.Name == "npm" && slices.Contains(c.Params, "-ws"):
+		return nil, 0, true
+	case c.Name == "npm":
+		filters = shell.Texts(c.Values(line, "-w", "--workspace"))
+		return filters, 0, len(filters) > 0 || line.Has("--workspaces", "--ws")
+	}
+	filters = shell.Texts(c.Values(line, "-F", "--filter"))
+	return filters, 0, c.Name != "yarn" && (len(filters) > 0 || line.Has("-r", "--recursive", "--workspaces"))
+}
+
+// upwards returns dir and the folders above it in the workspace.
+func upwards(s *command.Script, dir string) []string {
+	dirs := []string{dir}
+	for dir != s.World.Env.Workspace && world.Within(s.World.Env.Workspace, dir) && dir != "/" {
+		dir = path.Dir(dir)
+		dirs = append(dirs, dir)
+	}
+	return dirs
+}
+
 // nearest loads the file called name from c's folder or the closest one above it
 // in the workspace, and moves c there.
 func nearest(s *command.Script, c *shell.Call, name string) (text shell.Word, file string) {
-	for dir := c.State.Dirs[0]; ; dir = path.Dir(dir) {
-		if text, file = s.World.Load(c, shell.Literal(shell.Resolve(dir, name))); text.Text != "" {
+	waiting := false
+	for _, dir := range upwards(s, c.State.Dirs[0]) {
+		candidate := shell.Resolve(dir, name)
+		if waiting { // asked for now, to save a round, but not read in a nearer one's place
+			s.World.Text(candidate)
+			continue
+		}
+		if text, file = s.World.Load(c, shell.Literal(candidate)); text.Text != "" {
 			c.State.Dirs = []string{dir}
 			return text, file
 		}
-		if dir == s.World.Env.Workspace || !world.Within(s.World.Env.Workspace, dir) || dir == "/" {
-			return text, file
-		}
+		waiting = shell.Known(dir) && !c.Remote && s.World.Awaits(s.World.Text(candidate))
+	}
+	return shell.Word{}, ""
+}
+
+// runRecipes reads what a makefile or justfile runs.
+func runRecipes(s *command.Script, c *shell.Call, file string, recipes []string, whole bool) {
+	if !whole {
+		s.PastLimit(s.World.Short(file) + ", which expands beyond the limit of 4 MiB")
+	}
+	for _, recipe := range recipes {
+		s.RunText(c, shell.Literal(recipe), file, c.Args[:1])
 	}
 }
 
@@ -95,9 +144,8 @@ func Make(s *command.Script, c command.Command) shell.Word {
 		if text.Text == "" || !s.Execute(text, "make") {
 			continue
 		}
-		for _, recipe := range makefile.Recipes(text.Text, args, inner.State.Dirs[0], shell.Filled) {
-			s.RunText(&inner, shell.Literal(recipe), file, c.Args[:1])
-		}
+		recipes, whole := makefile.Recipes(text.Text, args, inner.State.Dirs[0], shell.Filled)
+		runRecipes(s, &inner, file, recipes, whole)
 		break
 	}
 	return shell.Unknown(shell.Taint{})
@@ -117,9 +165,8 @@ func Just(s *command.Script, c command.Command) shell.Word {
 	for _, name := range names {
 		inner := *c.Call
 		if text, file := nearest(s, &inner, name); text.Text != "" {
-			for _, recipe := range makefile.JustRecipes(text.Text, args, shell.Filled) {
-				s.RunText(&inner, shell.Literal(recipe), file, c.Args[:1])
-			}
+			recipes, whole := makefile.JustRecipes(text.Text, args, shell.Filled)
+			runRecipes(s, &inner, file, recipes, whole)
 			break
 		}
 	}
