@@ -114,6 +114,7 @@ func TestLimitsAskAndSayWhy(t *testing.T) {
 		{"large.sh", strings.Repeat("# "+strings.Repeat("x", 1000)+"\n", 9000), "sh large.sh", "8 MiB"},
 		{"Makefile", each(30, "V# = $(V±) $(V±)\n") + "all:\n\techo $(V1)\n", "make", "4 MiB"},
 		{"justfile", each(300, "r#: r±\n"), "just", "4 MiB"},
+		{"awk.sh", "ls | awk '" + each(200, "/a#/ {next} ") + `{print "rm", $0}' | sh`, "sh awk.sh", "1 KiB"},
 		{"deep.py", "import os\nos.remove(" + strings.Repeat("(", 300), "python deep.py", "too deeply"},
 		{"lines.py", each(1100, "open('/tmp/f#')\n"), "python lines.py", "too much"},
 		{"list.py", "import subprocess\nsubprocess.run(" + string(long) + ")", "python list.py", "too much"},

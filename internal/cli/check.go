@@ -77,7 +77,7 @@ With --batch: 0 whatever the verdicts, or 2 if a line was bad.`,
 	f.BoolVar(&c.json, "json", false, "print the decision as JSON")
 	f.BoolVar(&c.explain, "explain", false, "also show the effects, the facts looked up and every rule that matched")
 	f.StringVar(&c.cwd, "cwd", "", "judge as if in the folder `DIR`")
-	f.StringVar(&c.shell, "shell", "", "the command's `LANGUAGE`: bash (the default), powershell or cmd")
+	f.StringVar(&c.shell, "shell", "", "the command's `LANGUAGE`: bash (the default), zsh, powershell or cmd")
 	f.BoolVar(&c.staged, "staged", false, "judge the staged change")
 	f.BoolVar(&c.worktree, "worktree", false, "judge all uncommitted changes, untracked files included")
 	f.StringVar(&c.diff, "diff", "", "judge the unified diff in `FILE` (- for standard input)")

@@ -115,6 +115,9 @@ func (s *Script) HandOver(file string, args []shell.Word) []shell.Word {
 // Execute judges running code for where it came from. It reports whether there
 // is any known text in it to read.
 func (s *Script) Execute(code shell.Word, what string) bool {
+	if code.PastLimit && strings.TrimSpace(code.Text) == shell.Hole {
+		s.PastLimit(world.LongFilter)
+	}
 	opaque := strings.TrimSpace(shell.FillHoles(code.Text, "", "", "")) == "" && !shell.Known(code.Text)
 	if opaque || code.Fetched || code.Decoded {
 		e := Effect{Kind: policy.Execute, Target: what}

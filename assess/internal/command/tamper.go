@@ -131,10 +131,11 @@ func sameGuard(before, after guard) bool {
 func gateEntries(text string) guard {
 	var g guard
 	const maxNesting = 10_000 // bounds the parser's recursion
-	if strings.Contains(text, signature) {
+	tooLarge := strings.Count(text, "[")+strings.Count(text, "{") > maxNesting
+	if strings.Contains(text, signature) || tooLarge && strings.Contains(text, "interlock") { // any change counts
 		return guard{entries: []string{text}}
 	}
-	if strings.Count(text, "[")+strings.Count(text, "{") > maxNesting {
+	if tooLarge {
 		return g
 	}
 	if root, err := hujson.Parse([]byte(strings.TrimPrefix(text, "\ufeff"))); err == nil {

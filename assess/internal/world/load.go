@@ -23,8 +23,14 @@ func (w *World) LoadSQL(c *shell.Call, word shell.Word) (text shell.Word, onDisk
 	return text, onDisk
 }
 
+// LongFilter names code that is past the limit of package linetext.
+const LongFilter = "code printed by a sed, awk or jq program of more than the limit of 1 KiB"
+
 // withSources adds to a stream that is not known the SQL in the files that it comes from.
 func withSources(w *World, c shell.Call, stream shell.Word) shell.Word {
+	if stream.PastLimit {
+		w.Unread = append(w.Unread, LongFilter)
+	}
 	if shell.Known(stream.Text) || stream.From == "" || stream.Fetched {
 		return stream
 	}

@@ -418,3 +418,13 @@ func TestImportsStayLight(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLoginShellDecidesTheDialect(t *testing.T) {
+	d := newDesk(t)
+	const command = `a=(src dist); rm -rf "${a[1]}"` // src in zsh, and dist in bash
+	t.Setenv("SHELL", "/bin/bash")
+	d.want("claude", d.shell(claude, command), "")
+	t.Setenv("SHELL", "/bin/zsh")
+	d.want("claude", withID(d.shell(claude, command), 2), "src/app.js")
+	d.want("gemini", d.shell(gemini, command), "")
+}

@@ -11,13 +11,13 @@ const (
 	Part = "\ue201" // some text made from it
 )
 
-// maxLength bounds programs and templates alike.
-const maxLength = 1024
+// MaxLength bounds programs and templates alike.
+const MaxLength = 1024
 
 // Sed reads substitutions that replace the start, the end or the whole of a line.
 func Sed(program string) string {
 	template := Line
-	for rest := program; len(program) <= maxLength; {
+	for rest := program; len(program) <= MaxLength; {
 		if rest = strings.TrimLeft(rest, "; \n"); rest == "" {
 			return template
 		}
@@ -32,7 +32,7 @@ func Sed(program string) string {
 			replacement, rest = until(rest, delimiter)
 			template = substitute(template, pattern, replacement)
 		}
-		if _, rest, _ = strings.Cut(rest, ";"); len(template) > maxLength {
+		if _, rest, _ = strings.Cut(rest, ";"); len(template) > MaxLength {
 			break
 		}
 	}
@@ -91,7 +91,7 @@ var unescape = strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\n`, "\n", `\t`, " ", 
 // separator of their own, $1 is taken for the whole line.
 func Awk(program string, splits bool) string {
 	_, rest, found := strings.Cut(program, "print")
-	if !found || len(program) > maxLength {
+	if !found || len(program) > MaxLength {
 		return ""
 	}
 	rest, formatted := strings.CutPrefix(rest, "f")
@@ -151,7 +151,7 @@ func format(text string, value func(i int, verb byte) string) string {
 // Jq reads a filter that ends in a string, with values put into it or added to it.
 func Jq(program string) string {
 	at := strings.LastIndexByte(program, '|') + 1
-	if len(program) > maxLength {
+	if len(program) > MaxLength {
 		return ""
 	}
 	rest, quoted := strings.CutPrefix(strings.TrimLeft(program[at:], " "), `"`)

@@ -212,10 +212,10 @@ func (in *Interp) mergeVars(a, b *binding) *binding {
 			w := one[0]
 			w.Optional, w.IfUnset = true, ""
 			merged.Set(name, w)
-		case addsSecret(one, other):
-			merged.Set(name, withOptionalEnd(one, len(other))...)
-		case addsSecret(other, one):
-			merged.Set(name, withOptionalEnd(other, len(one))...)
+		case extends(one, other):
+			merged.Set(name, extended(one, other)...)
+		case extends(other, one):
+			merged.Set(name, extended(other, one)...)
 		case len(one) > 1 || len(other) > 1:
 			merged.Set(name, unknownArray(taintOf(one).With(taintOf(other)))...)
 		default:
@@ -226,16 +226,23 @@ func (in *Interp) mergeVars(a, b *binding) *binding {
 	return merged.vars
 }
 
-// addsSecret reports whether an array is another with a secret added, as by
+// extends reports whether an array is another, with nothing added or with a secret, as by
 // args+=(-H "Authorization: $TOKEN"). Kept in its place, the secret is seen to be a login.
-func addsSecret(longer, shorter []Word) bool {
-	return len(longer) > len(shorter) && sameWords(longer[:len(shorter)], shorter) && taintOf(longer[len(shorter):]).Secret != ""
+func extends(longer, shorter []Word) bool {
+	if len(longer) < max(len(shorter), 2) || !slices.Equal(Texts(longer[:len(shorter)]), Texts(shorter)) {
+		return false
+	}
+	sameSource := taintOf(longer[:len(shorter)]) == taintOf(shorter)
+	return sameSource && (len(longer) == len(shorter) || taintOf(longer[len(shorter):]).Secret != "")
 }
 
-func withOptionalEnd(values []Word, from int) []Word {
-	values = slices.Clone(values)
-	for i := from; i < len(values); i++ {
-		values[i].Optional, values[i].IfUnset = true, ""
+// extended returns longer, in which what shorter may lack is optional.
+func extended(longer, shorter []Word) []Word {
+	values := slices.Clone(longer)
+	for i := range values {
+		if i >= len(shorter) || shorter[i].Optional {
+			values[i].Optional, values[i].IfUnset = true, ""
+		}
 	}
 	return values
 }

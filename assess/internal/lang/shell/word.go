@@ -45,6 +45,8 @@ type Word struct {
 // Taint says where a word's content came from.
 type Taint struct {
 	Fetched, Decoded bool
+	// PastLimit says that the content would be known, but for a limit.
+	PastLimit bool
 	// Secret names a source of secrets, and Variable says that it is only an
 	// environment variable with a secret's name.
 	Variable bool
@@ -99,7 +101,7 @@ func (t Taint) With(o Taint) Taint {
 		t.Secret, t.Variable = o.Secret, o.Variable
 	}
 	t.Fetched, t.Decoded, t.From = t.Fetched || o.Fetched, t.Decoded || o.Decoded, cmp.Or(t.From, o.From)
-	t.oneOf, t.relative = t.oneOf || o.oneOf, t.relative || o.relative
+	t.PastLimit, t.oneOf, t.relative = t.PastLimit || o.PastLimit, t.oneOf || o.oneOf, t.relative || o.relative
 	t.sources = union(t.sources, o.sources)
 	return t
 }

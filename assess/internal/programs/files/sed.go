@@ -66,6 +66,8 @@ func Generated(s *command.Script, c command.Command, out shell.Word) shell.Word 
 	}
 	var template string
 	switch program := strings.Join(programs, ";"); {
+	case len(program) > linetext.MaxLength:
+		out.PastLimit = true
 	case strings.HasSuffix(c.Name, "sed"):
 		template = linetext.Sed(program)
 	case strings.HasSuffix(c.Name, "awk"):
