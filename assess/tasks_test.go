@@ -15,7 +15,7 @@ func TestATaskOwnsItsIgnoredOutput(t *testing.T) {
 	w.Write("tools/remove.sh", `rm -rf "$1"`)
 	w.Commit("Add tasks")
 	for _, name := range []string{".env", "shop.deb", ".stamp", "manual/shop.1", "stats.json", "uploads/a.png", "dev.sqlite3", "review/q3.md", "draft.md"} {
-		w.Write(name, "content\n")
+		w.Write(name, "only in "+name)
 	}
 	w.Write("mine.sh", "rm shop.deb")
 	w.expect(assess.Allow, "make clean", "make manual", "node tools/pack.js")
