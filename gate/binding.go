@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/store/signing"
@@ -18,6 +20,10 @@ import (
 // A fingerprint is the SHA-256 of an exact action. A secret in the action could
 // be guessed from it, so it is stored only under the store's key.
 type fingerprint [sha256.Size]byte
+
+// laterFields are the lists that an action has gained since release 0.1.0. They enter a fingerprint
+// last, and only if set, so that a request made before an upgrade can be approved after it.
+var laterFields = []string{"Folders", "Roots"}
 
 // fingerprintOf covers every field of the action, and every byte: unlike JSON, it
 // tells apart strings that are not valid UTF-8.
@@ -33,7 +39,22 @@ func fingerprintOf(a assess.Action) (fingerprint, error) {
 		*raw = canonical
 	}
 	h := sha256.New()
-	writeValue(h, reflect.ValueOf(a))
+	if len(a.Roots) == 1 && a.Cwd != "" && strings.HasPrefix(a.Cwd+"/", a.Roots[0]+"/") {
+		a.Roots = nil // the agent is in its one project, as it is taken to be without them
+	}
+	value := reflect.ValueOf(a)
+	var later []int
+	for i := range value.NumField() {
+		if !slices.Contains(laterFields, value.Type().Field(i).Name) {
+			writeValue(h, value.Field(i))
+		} else if value.Field(i).Len() > 0 {
+			later = append(later, i)
+		}
+	}
+	for _, i := range later {
+		writeValue(h, reflect.ValueOf(value.Type().Field(i).Name))
+		writeValue(h, value.Field(i))
+	}
 	return fingerprint(h.Sum(nil)), nil
 }
 

@@ -70,3 +70,21 @@ func TestAPlanHashDependsOnTheKey(t *testing.T) {
 		t.Error("two keys gave one plan hash")
 	}
 }
+
+func TestWhereAnActionMayRunIsPartOfItsPlan(t *testing.T) {
+	r := newRig(t, storetest.SQLite(t))
+	r.setPolicy(confirmEveryCall)
+	plan := func(folders, roots []string) string {
+		req := r.toolCall("db", "t", `{}`)
+		req.Action.Folders, req.Action.Roots = folders, roots
+		return r.stopped(req, "").PlanHash
+	}
+	both := []string{r.dir, t.TempDir()}
+	plain, inFolders, inRoots := plan(nil, nil), plan(both, nil), plan(nil, both)
+	if plain == inFolders || plain == inRoots || inFolders == inRoots {
+		t.Error("two of them share a plan")
+	}
+	if plan(nil, []string{r.dir}) != plain {
+		t.Error("naming the project that it is in changed the plan")
+	}
+}

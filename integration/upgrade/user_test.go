@@ -54,7 +54,7 @@ func onBoth(t *testing.T, test func(*user)) {
 func newUser(t *testing.T, programs, database string) *user {
 	u := &user{Project: testkit.NewProject(t), t: t}
 	u.bin, u.store.URL, u.store.Dirs.State = filepath.Join(u.Home, "bin"), database, u.Data
-	u.Env = slices.Clip(append(u.Env, "INTERLOCK_DB="+database, "CLAUDE_CODE_SESSION_ATTENDED=0"))
+	u.Env = slices.Clip(append(u.Env, "INTERLOCK_DB="+database, "CLAUDE_CODE_SESSION_ATTENDED=0", "CLAUDE_PROJECT_DIR="+u.Dir))
 	u.Write("src/app.js", "an hour of work\n")
 	u.Write("notes.txt", "mine\n")
 	u.putInPlace(programs)
