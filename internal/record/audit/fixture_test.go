@@ -61,6 +61,7 @@ func everyTable(t *testing.T, cfg store.Config) *history {
 			tx.PutMatrix(store.Matrix{ID: "dec_1", Body: body, Entry: entry}),
 			tx.SavePin(store.Pin{Server: "db", Name: "query", Definition: tooldef.Definition(`{"name":"query"}`), PinnedAt: tx.Now()}))
 	}))
+	storetest.Exec(t, cfg, "INSERT INTO before_vault VALUES (1)") // only a migration writes it
 	return h
 }
 
