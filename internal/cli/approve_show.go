@@ -12,6 +12,7 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/text/display"
 )
 
@@ -31,7 +32,7 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 	}
 	fmt.Fprintf(out, "\n%s  %s\n\n", paint.Paint(display.Bold, "Request "+requestID(w)), strings.Join(about, ", "))
 	fmt.Fprintf(out, "%s\n\n", paint.Paint(display.Cyan, indented(actionText(w))))
-	fmt.Fprintf(out, "in %s\n", display.Line(cmp.Or(w.Action.Cwd, w.Workspace, "an unknown folder")))
+	fmt.Fprintf(out, "in %s\n", display.Line(cmp.Or(detail.Folder(w.Action), w.Workspace, "an unknown folder")))
 	printDecision(out, w.Decision)
 	items := w.Decision.Losses()
 	for i, item := range items {

@@ -88,10 +88,13 @@ func TestAnUnknownFolderProvesNothingAndDoesNotNag(t *testing.T) {
 	t.Parallel()
 	c := newChat(t)
 	c.Env = append(c.Env, "SOMEWHERE="+c.Dir)
+	c.Write("wipe.sh", "rm notes.txt\n")
 	for _, recovery := range []string{"pwd", "cd ~/project && ls"} {
 		c.run(`cd "$SOMEWHERE"`)
 		c.stopped(discard, "cannot work out", "cd /the/full/path")
 		c.stopped(removeDocuments)
+		c.stopped("echo > notes.txt", "notes.txt")
+		c.stopped("sh wipe.sh", "notes.txt")
 		for _, ordinary := range []string{"ls -la", "git status", "npm test", "go test ./... > test.log", "mkdir -p out && touch out/x", "rm -rf node_modules", "git commit -am x"} {
 			c.passes(ordinary)
 		}
@@ -99,6 +102,10 @@ func TestAnUnknownFolderProvesNothingAndDoesNotNag(t *testing.T) {
 		c.run(recovery)
 		c.passes(discard)
 	}
+	c.Env = append(c.Env, "TMPDIR="+t.TempDir())
+	c.run(`cd "$(mktemp -d)"`)
+	c.passes("echo x > notes.txt && rm -rf build notes.txt")
+	c.run("cd ~/project")
 	for _, cwd := range []string{filepath.Join(c.Home, "gone"), "src", "."} {
 		c.stoppedIn(cwd, discard)
 	}

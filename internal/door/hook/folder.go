@@ -9,8 +9,8 @@ import (
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/facts"
-	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/host"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/session/shell"
 	"github.com/interlock/interlock/internal/text/display"
 )
@@ -41,36 +41,23 @@ func realFolder(dir string) string {
 
 // place says in which folders a is to be judged, and for which projects.
 func (s standing) place(a assess.Action) assess.Action {
-	c, named := s.call, ""
+	c := s.call
+	followed := s.shell != nil && a.Kind == assess.KindShell
+	var named string
 	if a.Kind == assess.KindShell {
 		named = c.NamedFolder()
 	}
-	unknown := c.Guessed
 	switch {
-	case filepath.IsAbs(named):
-		if unknown = false; s.shell != nil {
-			a.Folders = []string{realFolder(named)}
-		}
-	case s.shell == nil || a.Kind != assess.KindShell:
-	case named != "": // relative, perhaps to wherever the shell is
-		unknown = true
-		if dir, err := home.Expand(named); err == nil && filepath.IsAbs(dir) {
-			a.Cwd = dir
-		}
-	case c.Host.Shell.Single:
-		a.Folders = s.shell.Folders()
-	default:
-		start := realFolder(c.Cwd)
-		a.Folders = append([]string{start}, slices.DeleteFunc(s.shell.Folders(), func(f string) bool { return f == start })...)
-	}
-	if i := slices.IndexFunc(a.Folders, isKnown); i >= 0 && named == "" && a.Folders[i] != realFolder(a.Cwd) {
-		a.Cwd = filepath.FromSlash(a.Folders[i])
-	}
-	if unknown && len(a.Folders) == 0 {
+	case filepath.IsAbs(named) && followed:
 		a.Folders = []string{realFolder(a.Cwd)}
-	}
-	if unknown && !slices.Contains(a.Folders, assess.Anywhere) {
-		a.Folders = append(a.Folders, assess.Anywhere)
+	case filepath.IsAbs(named):
+	case followed && named == "":
+		a.Folders = s.folders()
+		if likeliest := a.Folders[0]; isKnown(likeliest) && likeliest != realFolder(a.Cwd) {
+			a.Cwd = filepath.FromSlash(likeliest)
+		}
+	case followed, c.Guessed: // a relative name may start from wherever the shell is
+		a.Folders = []string{realFolder(a.Cwd), assess.Anywhere}
 	}
 
 	if a.Roots = c.Roots; len(a.Roots) == 0 {
@@ -80,6 +67,21 @@ func (s standing) place(a assess.Action) assess.Action {
 		a.Roots = nil
 	}
 	return a
+}
+
+// folders lists where the shell may be. Scripts are read from the first, and an unknown folder
+// may well be the project, so that one comes first if no other is known.
+func (s standing) folders() []string {
+	start, folders := realFolder(s.call.Cwd), s.shell.Folders()
+	unknown := s.call.Guessed || slices.Contains(folders, assess.Anywhere)
+	folders = slices.DeleteFunc(folders, func(f string) bool { return f == assess.Anywhere })
+	if !s.call.Host.Shell.Single || len(folders) == 0 {
+		folders = append([]string{start}, slices.DeleteFunc(folders, func(f string) bool { return f == start })...)
+	}
+	if unknown {
+		folders = append(folders, assess.Anywhere)
+	}
+	return folders
 }
 
 func isKnown(folder string) bool { return !strings.Contains(folder, assess.Anywhere) }
@@ -128,14 +130,9 @@ func endingOf(c host.Call) shell.Ending {
 
 // doubt tells an agent that was stopped in a folder that is in doubt how to end the doubt.
 func doubt(a assess.Action, r gate.Result) string {
-	inDoubt := len(a.Folders) > 1 || len(a.Folders) == 1 && a.Folders[0] == assess.Anywhere
-	if !inDoubt || r.Released || r.Decision.Verdict != assess.RequireConfirm || a.Kind != assess.KindShell {
+	if len(a.Folders) < 2 || r.Released || r.Decision.Verdict != assess.RequireConfirm || a.Kind != assess.KindShell {
 		return ""
 	}
-	folders := slices.Clone(a.Folders)
-	if i := slices.Index(folders, assess.Anywhere); i >= 0 {
-		folders[i] = "a folder that interlock cannot work out"
-	}
-	return "The shell may be in " + display.Line(assess.Mask(strings.Join(folders, ", or in "))) +
+	return "The shell may be in " + display.Line(assess.Mask(detail.Folder(a))) +
 		". If that is why this was stopped, you may send it again after `cd /the/full/path &&`."
 }

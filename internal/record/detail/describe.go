@@ -2,6 +2,7 @@ package detail
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/interlock/interlock/assess"
@@ -28,3 +29,15 @@ func Describe(a assess.Action, size *assess.Change) string {
 
 // IsCanary reports whether a decision was on one of doctor's test payloads, which no agent asked for.
 func IsCanary(door, client string) bool { return door == "hook" && client == "doctor" }
+
+// Folder says where an action runs, to follow "in".
+func Folder(a assess.Action) string {
+	if len(a.Folders) < 2 {
+		return a.Cwd
+	}
+	folders := slices.Clone(a.Folders)
+	if i := slices.Index(folders, assess.Anywhere); i >= 0 {
+		folders[i] = "a folder that interlock cannot work out"
+	}
+	return strings.Join(folders, ", or in ")
+}
