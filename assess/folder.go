@@ -42,6 +42,8 @@ func (r *run) folders(dirs []string) (folders []string) {
 		folder := shell.FillHoles(r.world.OnDrive(dir), Anywhere, Anywhere, Anywhere)
 		if strings.HasPrefix(folder, Anywhere) {
 			folder = Anywhere
+		} else if name, fresh := strings.CutPrefix(folder, world.FreshTemp); fresh {
+			folder = world.FreshTemp + Anywhere + strings.TrimLeft(name, "0123456789"+Anywhere)
 		}
 		if !slices.Contains(folders, folder) {
 			folders = append(folders, folder)

@@ -45,3 +45,6 @@ func (w *World) projectOf(path string) string {
 func (w *World) HoldsProject(path string) bool {
 	return Within(path, w.Env.Workspace) || slices.ContainsFunc(w.Env.Projects, func(project string) bool { return Within(path, project) })
 }
+
+// FreshTemp starts the name that stands for what mktemp makes. A number follows.
+const FreshTemp = "/tmp/mktemp."

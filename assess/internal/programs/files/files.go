@@ -8,6 +8,7 @@ import (
 
 	"github.com/interlock/interlock/assess/internal/command"
 	"github.com/interlock/interlock/assess/internal/lang/shell"
+	"github.com/interlock/interlock/assess/internal/world"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
 	"github.com/interlock/interlock/policy"
 )
@@ -40,7 +41,7 @@ func Mkdir(s *command.Script, c command.Command) {
 // Mktemp returns a path that is the action's own.
 func Mktemp(s *command.Script, c command.Command) shell.Word {
 	s.World.Overlay.Temps++
-	name := "/tmp/mktemp." + strconv.Itoa(s.World.Overlay.Temps)
+	name := world.FreshTemp + strconv.Itoa(s.World.Overlay.Temps)
 	if !c.Remote {
 		s.World.Overlay.Dirs = append(s.World.Overlay.Dirs, name)
 	}
