@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/interlock/interlock/assess"
 	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/text/display"
 	"github.com/interlock/interlock/internal/vault"
 	"github.com/interlock/interlock/policy"
@@ -50,9 +52,12 @@ func (j *judgement) undoPromise(req Request, k *vault.Keeping) string {
 func (j *judgement) unkept(k *vault.Keeping) (what, why string) {
 	var paths []string
 	for _, e := range j.decision.Effects {
-		if changesLocalFile(e) && (slices.Contains(e.Traits, policy.Outside) || e.Kind == policy.Write && j.hasLocalDatabase()) {
+		if changesLocalFile(e) && slices.Contains(e.Traits, policy.Outside) {
 			paths = append(paths, realPaths(e, true)...)
 		}
+	}
+	for _, e := range j.localDatabases() {
+		paths = append(paths, realPaths(e, true)...)
 	}
 	for _, item := range j.decision.Losses() {
 		if isFile := item.Kind != assess.ItemCommit && item.Kind != assess.ItemStash; isFile && pathset.IsAbs(item.Name) {
@@ -77,4 +82,68 @@ func (j *judgement) foundIn(item assess.Item) string {
 		}
 	}
 	return j.facts.Env.Workspace
+}
+
+// beyondUndo lists what the action does that no copy can take back.
+func (j *judgement) beyondUndo(stored detail.Decision) []string {
+	if j.hasLocalDatabase() {
+		return nil
+	}
+	var beyond []string
+	for _, r := range slices.Concat(stored.Decision.Reasons, stored.Decision.Waived) {
+		if rule, builtIn := builtInRule(r.Rule); builtIn && !aboutLocalWork(rule) {
+			beyond = append(beyond, strings.TrimPrefix(r.Message, "would "))
+		}
+	}
+	if len(beyond) > 0 {
+		return beyond
+	}
+	for _, e := range stored.Outward {
+		switch {
+		case e.Kind == policy.Operate:
+			beyond = append(beyond, e.Target)
+		case detail.ChangesRemote(e):
+			beyond = append(beyond, strings.TrimSpace(string(e.Kind)+" "+e.Target))
+		}
+	}
+	return beyond
+}
+
+func (j *judgement) hasLocalDatabase() bool { return len(j.localDatabases()) > 0 }
+
+// localDatabases returns an overwrite of each database file that the action opens, if it runs
+// destructive SQL that can go nowhere else, and meets no rule about anything but that.
+func (j *judgement) localDatabases() (files []assess.Effect) {
+	has := func(kind policy.Effect) bool {
+		return slices.ContainsFunc(j.decision.Effects, func(e assess.Effect) bool { return e.Kind == kind })
+	}
+	aboutMore := func(r assess.Reason) bool {
+		rule, _ := builtInRule(r.Rule)
+		return !slices.Contains(rule.Effect, policy.SQL)
+	}
+	if !has(policy.SQL) || has(policy.Operate) || slices.ContainsFunc(slices.Concat(j.decision.Reasons, j.decision.Waived), aboutMore) {
+		return nil
+	}
+	for _, e := range j.decision.Effects {
+		opened := assess.Effect{Kind: policy.Overwrite, Target: e.Target, Traits: e.Traits}
+		if e.Kind.OnFile() && changesLocalFile(opened) && j.policy.In(policy.SetLive, policy.Path{Path: e.Target, Workspace: j.facts.Env.Workspace}) {
+			files = append(files, opened)
+		}
+	}
+	return files
+}
+
+func builtInRule(id string) (policy.Rule, bool) {
+	for _, pack := range policy.Packs() {
+		if i := slices.IndexFunc(pack.Rules, func(r policy.Rule) bool { return r.ID == id }); i >= 0 {
+			return pack.Rules[i], true
+		}
+	}
+	return policy.Rule{}, false
+}
+
+// aboutLocalWork reports whether a rule guards only what the vault can keep: files and refs on this machine.
+func aboutLocalWork(r policy.Rule) bool {
+	reachesOut := func(e policy.Effect) bool { return e != policy.Drop && !e.OnFile() || e == policy.Read }
+	return len(r.Effect) > 0 && !slices.ContainsFunc(r.Effect, reachesOut) && !slices.Contains(r.When, policy.Remote)
 }

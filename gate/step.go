@@ -40,19 +40,23 @@ func (j *judgement) step(req Request, session string, stored detail.Decision) va
 		// A file tool changes only its own paths.
 		Whole: j.action.Kind != assess.KindFile,
 	}
-	for _, e := range j.decision.Effects {
+	moves := slices.DeleteFunc(slices.Clone(j.decision.Effects), func(e assess.Effect) bool { return !slices.Contains(e.Traits, policy.Moved) })
+	for _, e := range slices.Concat(j.decision.Effects, j.localDatabases()) {
 		step.DropsRefs = step.DropsRefs || e.Kind == policy.Drop || e.Kind == policy.Discard
 		if !changesLocalFile(e) {
 			continue
 		}
 		_, inside := pathset.Under(j.facts.Env.Workspace, e.Target)
-		if !inside && step.Whole && j.isDisposable(e) || inside && step.Whole && len(step.Named) > maxNamed {
+		keptAnyway := inside && len(step.Named) > maxNamed
+		receivesMove := len(moves) > 0 && e.Kind == policy.Write // which shows that what moved is not lost
+		if step.Whole && (keptAnyway || !inside && !receivesMove && j.isDisposable(e)) {
 			continue
 		}
 		paths := realPaths(e, !inside)
-		// A write may be an edit of any size, so it foresees no loss.
-		if step.Named = append(step.Named, paths...); e.Kind != policy.Write && e.Kind != policy.Permissions {
-			step.Foreseen = append(step.Foreseen, foreseen(e, paths)...)
+		// Several files that are moved may all land on one name.
+		mayCollide := slices.Contains(e.Traits, policy.Moved) && len(moves)*len(paths) > 1
+		if step.Named = append(step.Named, paths...); foreseesLoss(e) && !mayCollide {
+			step.Foreseen = append(step.Foreseen, paths...)
 		}
 	}
 	for _, item := range j.decision.Losses() {
@@ -107,13 +111,11 @@ func changesLocalFile(e assess.Effect) bool {
 	return changes && pathset.IsAbs(e.Target) && !slices.Contains(e.Traits, policy.Remote) && !slices.Contains(e.Traits, policy.Unknown)
 }
 
-// foreseen returns the paths whose loss the verdict on an effect took into account. A git command
-// that was found to lose nothing says nothing about what else its line may do in the repository.
-func foreseen(e assess.Effect, paths []string) []string {
-	if e.Kind == policy.Discard && !slices.Contains(e.Traits, policy.Unsaved) {
-		return nil
-	}
-	return paths
+// foreseesLoss reports whether the verdict on an effect took the loss of its target into account.
+// A write may be an edit of any size, and a git command that was found to lose nothing says nothing
+// about what else its line may do in the repository.
+func foreseesLoss(e assess.Effect) bool {
+	return e.Kind == policy.Delete || e.Kind == policy.Overwrite || e.Kind == policy.Discard && slices.Contains(e.Traits, policy.Unsaved)
 }
 
 // realPaths returns what an effect reaches: its target by its real folder, and, unless it
@@ -162,53 +164,4 @@ func actionLine(a assess.Action, workspace string) string {
 		text = "call " + strings.TrimPrefix(a.Server+"/"+a.Tool, "/")
 	}
 	return display.Clip(strings.ToValidUTF8(strings.Join(strings.Fields(text), " "), "?"), maxActionText)
-}
-
-// beyondUndo lists what the action does that no copy can take back.
-func (j *judgement) beyondUndo(stored detail.Decision) []string {
-	var beyond []string
-	for _, r := range slices.Concat(stored.Decision.Reasons, stored.Decision.Waived) {
-		if rule, builtIn := builtInRule(r.Rule); builtIn && !aboutLocalWork(rule) && !j.hasLocalDatabase() {
-			beyond = append(beyond, strings.TrimPrefix(r.Message, "would "))
-		}
-	}
-	if len(beyond) > 0 || j.hasLocalDatabase() {
-		return beyond
-	}
-	for _, e := range stored.Outward {
-		if e.Kind == policy.Operate {
-			beyond = append(beyond, e.Target)
-		} else if detail.ChangesRemote(e) {
-			beyond = append(beyond, strings.TrimSpace(string(e.Kind)+" "+e.Target))
-		}
-	}
-	return beyond
-}
-
-// hasLocalDatabase reports whether all that the action was stopped for is SQL, and a database
-// file that it writes is where that goes.
-func (j *judgement) hasLocalDatabase() bool {
-	onlySQL := !slices.ContainsFunc(slices.Concat(j.decision.Reasons, j.decision.Waived), func(r assess.Reason) bool {
-		rule, _ := builtInRule(r.Rule)
-		return !slices.Contains(rule.Effect, policy.SQL)
-	})
-	return onlySQL && slices.ContainsFunc(j.decision.Effects, func(e assess.Effect) bool { return e.Kind == policy.SQL }) &&
-		slices.ContainsFunc(j.decision.Effects, func(e assess.Effect) bool {
-			return changesLocalFile(e) && j.policy.In(policy.SetLive, policy.Path{Path: e.Target, Workspace: j.facts.Env.Workspace})
-		})
-}
-
-func builtInRule(id string) (policy.Rule, bool) {
-	for _, pack := range policy.Packs() {
-		if i := slices.IndexFunc(pack.Rules, func(r policy.Rule) bool { return r.ID == id }); i >= 0 {
-			return pack.Rules[i], true
-		}
-	}
-	return policy.Rule{}, false
-}
-
-// aboutLocalWork reports whether a rule guards only what the vault can keep: files and refs on this machine.
-func aboutLocalWork(r policy.Rule) bool {
-	reachesOut := func(e policy.Effect) bool { return e != policy.Drop && !e.OnFile() || e == policy.Read }
-	return len(r.Effect) > 0 && !slices.ContainsFunc(r.Effect, reachesOut) && !slices.Contains(r.When, policy.Remote)
 }

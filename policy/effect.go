@@ -55,6 +55,7 @@ const (
 	Workspace   Trait = "workspace"   // the whole workspace
 	History     Trait = "history"     // a repository's .git
 	Recursive   Trait = "recursive"   // a folder with all that is in it
+	Moved       Trait = "moved"       // deleted from its place only by being moved
 	Remote      Trait = "remote"      // on another machine or in a container
 	Gate        Trait = "gate"        // interlock's own files or hook entries
 	Secret      Trait = "secret"      // carries a key, token or password
@@ -72,6 +73,6 @@ const (
 )
 
 var traits = []Trait{
-	Unsaved, Outside, Unknown, Established, Everything, Workspace, History, Recursive, Remote, Gate, Secret,
+	Unsaved, Outside, Unknown, Established, Everything, Workspace, History, Recursive, Moved, Remote, Gate, Secret,
 	Fetched, Decoded, Interactive, Forced, Leased, Deleting, Protected, Destructive, Production, Redefined, Hidden, Contested,
 }

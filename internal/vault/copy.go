@@ -25,7 +25,8 @@ const (
 	smallFile = 1 << 20
 	// urgentFiles is how many files, the most valuable first, may hold up a step until its deadline.
 	// The rest get what is left of its patience, and then wait for later steps.
-	urgentFiles = 2000
+	urgentFiles  = 2000
+	leastCopying = 400 * time.Millisecond
 )
 
 // A gapError is why a file was not copied. Any other error ends the look.
@@ -48,6 +49,10 @@ func (s *scan) copyAll(ctx context.Context) error {
 		s.objects.Close()
 	}
 	s.prioritize(files)
+	// However long looking took, some bulk is copied, or a large workspace would never be kept.
+	if least := time.Now().Add(leastCopying); s.patience.Before(least) && least.Before(s.deadline) {
+		s.patience = least
+	}
 
 	var next atomic.Int64
 	var workers sync.WaitGroup

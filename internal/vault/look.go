@@ -3,6 +3,7 @@ package vault
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"github.com/interlock/interlock/internal/text/quantity"
 	"github.com/interlock/interlock/internal/vault/catalog"
 )
+
+var errTooMany = errors.New("too many files have changed to record in a step's time; `interlock changes` takes as long as that needs")
 
 // A view is what one look covers, and how long it may take.
 type view struct {
@@ -82,13 +85,16 @@ func (w *Workspace) lookOnce(ctx context.Context, v view) (*scan, error) {
 }
 
 func (s *scan) fileChanges() []Change {
-	var changes []Change
-	for _, f := range s.findings {
-		if f.before != nil && (f.lostObjects || !f.before.Same(f.entry.Version)) {
-			changes = append(changes, Change{Path: f.path(), Before: *f.before, After: f.entry.Version, GitDir: f.gitDir()})
-		}
+	s.findings = slices.DeleteFunc(s.findings, func(f *finding) bool { return f.before == nil || !f.lostObjects && f.before.Same(f.entry.Version) })
+	// A folder comes before what is in it.
+	slices.SortFunc(s.findings, func(a, b *finding) int {
+		return cmp.Or(strings.Compare(a.at.path, b.at.path), strings.Compare(a.entry.Name, b.entry.Name))
+	})
+	changes := make([]Change, len(s.findings))
+	for i, f := range s.findings {
+		changes[i] = Change{Path: f.path(), Before: *f.before, After: f.entry.Version, GitDir: f.gitDir()}
 	}
-	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	s.findings = nil
 	return changes
 }
 
@@ -107,6 +113,9 @@ func (s *scan) record(ctx context.Context, files, refs []Change) error {
 	changed := map[*Step]bool{}
 	for _, list := range [][]Change{files, refs} {
 		for i := range list {
+			if i%1000 == 999 && ctx.Err() != nil {
+				return errTooMany
+			}
 			c := &list[i]
 			step := cmp.Or(s.author(c), between)
 			if step.ID == 0 {

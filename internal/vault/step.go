@@ -208,10 +208,13 @@ func (v *Vault) Settle(ctx context.Context, root, session string) (endings []End
 }
 
 // Look brings the record of the workspace, and of the named paths, up to date. It closes no
-// step that may still be running, and takes no longer than a step could.
+// step that may still be running, and waits no longer for bulk to be copied than a step does.
 func (w *Workspace) Look(ctx context.Context, named ...string) error {
 	v := stepView(ctx)
 	v.whole, v.named, v.catchUp = true, named, true
+	if _, hurried := ctx.Deadline(); !hurried {
+		v.deadline = time.Now().Add(time.Hour)
+	}
 	if _, _, err := w.lookAndClose(ctx, v, nil, nil); err != nil {
 		return err
 	}
@@ -276,7 +279,7 @@ func (w *Workspace) end(s *Step, state catalog.State) (Ending, error) {
 	if told := s.Told; s.Changes > 0 {
 		sum := sha256.New()
 		err := w.catalog.EachChange(catalog.ChangeFilter{Step: s.ID}, func(c Change) {
-			fmt.Fprintf(sum, "%q %s %o %s %o %q %q %q\n", c.Path, c.Before.ID, c.Before.Perm, c.After.ID, c.After.Perm, c.Ref, c.Was, c.Now)
+			fmt.Fprintf(sum, "%s\x00%x %o %x %o %q %q %q\n", c.Path, c.Before.ID[:], c.Before.Perm, c.After.ID[:], c.After.Perm, c.Ref, c.Was, c.Now)
 			if c.ID > told && c.Loss != "" && !c.Foreseen {
 				e.News = append(e.News, Loss{Change: c})
 			}

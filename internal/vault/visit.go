@@ -144,7 +144,9 @@ func (s *scan) visitFile(at *place, dir disk.Folder, e *catalog.Entry, now Versi
 		e.Version = now
 		s.found(finding{at: at, entry: e, read: true}, before)
 	case old.Gap == catalog.Forgotten:
-	case old.Gap != catalog.NoGap && s.catchUp, old.Gap == catalog.NoGap && s.rereads(at, old):
+	case old.Gap != catalog.NoGap && s.catchUp:
+		s.found(finding{at: at, entry: e, read: true, routine: true}, nil)
+	case old.Gap == catalog.NoGap && s.rereads(at, old):
 		s.found(finding{at: at, entry: e, read: true, routine: true}, &old)
 	}
 }

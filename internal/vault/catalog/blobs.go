@@ -107,7 +107,7 @@ func (c *Catalog) add(id ID, size int64, about string, parts, data []byte, spend
 	if err := spend(int64(len(parts)+len(data)) + RowOverhead); err != nil {
 		return err
 	}
-	return c.exec("INSERT INTO blobs VALUES (?, ?, ?, ?, ?)", id[:], size, about, parts, data)
+	return c.exec("INSERT OR FAIL INTO blobs VALUES (?, ?, ?, ?, ?)", id[:], size, about, parts, data)
 }
 
 // Copy writes a content to w. If the bytes turn out not to be the ones that were stored,

@@ -65,7 +65,8 @@ func (c *Catalog) lock(path string, isNew bool) error {
 	// waiters each hold a read lock against the other.
 	begin := "BEGIN EXCLUSIVE; PRAGMA locking_mode=EXCLUSIVE"
 	// Making and removing the journal would cost more than the rest of a small commit.
-	begin = "PRAGMA journal_mode=PERSIST; PRAGMA journal_size_limit=131072; PRAGMA synchronous=NORMAL; PRAGMA cache_size=-512; " + begin
+	begin = "PRAGMA journal_mode=PERSIST; PRAGMA journal_size_limit=131072; " + begin
+	begin = "PRAGMA synchronous=NORMAL; PRAGMA cache_size=-512; PRAGMA temp_store=MEMORY; " + begin
 	if isNew {
 		begin = "PRAGMA auto_vacuum=FULL; " + begin // so that the file shrinks when copies are dropped
 	}
@@ -125,7 +126,7 @@ func (c *Catalog) Check() error {
 
 // Rewrite commits and writes the file afresh, so that nothing deleted lingers in it.
 func (c *Catalog) Rewrite() error {
-	return c.script("COMMIT; PRAGMA journal_size_limit=0; VACUUM; BEGIN")
+	return c.script("COMMIT; PRAGMA journal_size_limit=0; PRAGMA temp_store=FILE; VACUUM; BEGIN")
 }
 
 func explain(err error) error {

@@ -38,14 +38,15 @@ const changeColumns = "step, seen, path, ref, was, now, git_dir, root, shared, n
 // SaveChange adds a change and sets its ID, or updates the one that has its ID.
 func (c *Catalog) SaveChange(ch *Change) (err error) {
 	var id any
+	verb := "INSERT OR FAIL" // for which SQLite need not note how to take back half a statement
 	if ch.ID != 0 {
-		id = ch.ID
+		id, verb = ch.ID, "REPLACE"
 	}
 	was, now := raw(ch.Was), raw(ch.Now)
 	if ch.Ref == "" {
 		was, now = ch.Before.appendTo(nil), ch.After.appendTo(nil)
 	}
-	ch.ID, err = c.insert("REPLACE INTO changes (id, "+changeColumns+") VALUES (?"+strings.Repeat(", ?", 12)+")",
+	ch.ID, err = c.insert(verb+" INTO changes (id, "+changeColumns+") VALUES (?"+strings.Repeat(", ?", 12)+")",
 		id, ch.Step, ch.Seen.UnixNano(), raw(ch.Path), raw(ch.Ref), was, now, raw(ch.GitDir), raw(ch.Root), ch.Shared, ch.Named, ch.Loss, ch.Foreseen)
 	return err
 }

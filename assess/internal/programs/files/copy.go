@@ -287,6 +287,7 @@ func moveAway(s *command.Script, from, to world.Target) {
 		return
 	}
 	e := s.FileEffect(policy.Delete, from, true)
+	e.Mark(policy.Moved, true)
 	s.GuardHooks(&e, nil)
 	e.Traits = slices.DeleteFunc(e.Traits, func(t policy.Trait) bool {
 		return t == policy.Outside && !s.World.InTemp(to.Path) || t == policy.Workspace
