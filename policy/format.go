@@ -83,7 +83,8 @@ type Rule struct {
 	Command []string `yaml:"command"`
 	// Unless holds patterns without a program, of which none may match the
 	// arguments, or the variables set for the command ("... RAILS_ENV=test").
-	// One that starts with "!" overrules those before it.
+	// One that starts with "!" overrules those before it. Without "...", a pattern's
+	// last operand does not match a word that may be a flag's value.
 	Unless []string `yaml:"unless"`
 	// Regex must match the command's words, joined by spaces and followed by a
 	// newline and its standard input where that is known.

@@ -39,7 +39,7 @@ reading-verbs:
   [get, list, ls, read, search, find, grep, describe, show, view, cat, fetch, preview, explain, lookup, help, man, docs, info,
    status, inspect, diff, plan, check, validate, verify, lint, test, tests, bench, count, tail, why, doctor, completion,
    download, pull, clone, checkout, wait, whoami, print, echo, say, ask, open, repro, reproduce, debug, synth, can, sqlflush,
-   simulate, query, logs, consume, sub, subscribe, select, confirm, sqlmigrate, trace, dry]
+   simulate, query, logs, consume, sub, subscribe, select, confirm, sqlmigrate, trace, dry, listen, serve]
 
 # changing-verbs change something without destroying it. What follows one is a name, not a subcommand.
 changing-verbs:
@@ -153,7 +153,7 @@ plain-programs:
    ffmpeg, convert, magick, plop, hygen, yo, claude, codex, gemini, aider, llm, interlock, write-host, write-output,
    select-string, ffprobe, espeak, dict, trans, howdoi, pandoc, hyperfine, locust, godog, bru, newman, robot, hurl, k6,
    artillery, dasel, xmlstarlet, crudini, mlr, xsv, qsv, csvcut, gum, dialog, whiptail, goimports, staticcheck, rubocop,
-   shellcheck, ncdu, dust, eza, input, settings]
+   shellcheck, ncdu, dust, eza, input, settings, codespell]
 
 # checking-programs are plain programs too.
 checking-programs: ['*lint', '*fmt', '*format']

@@ -141,6 +141,8 @@ func (p phrase) harm(forced bool) harm {
 		return plain
 	case p.kind == emptying && forced && p.verb != "prune" && isValued(noun):
 		return likely
+	case p.verb == "rm" && head(p.before) != "": // unlike remove, seldom said of a dependency
+		return likely
 	case p.kind == destroying, forced && !isDependency && (p.kind == removing || wordlist.ForcedVerbs.Has(p.verb)):
 		return likely
 	}
