@@ -6,7 +6,7 @@ BENCH = $(GO) test -run '^$$' -timeout 60m
 
 .PHONY: build install generate test integration integration-hosts lint verify verify-guardrail verify-machine-contracts \
 	verify-package-surface verify-pack-contents verify-install-smoke verify-use-smoke surface soak \
-	bench bench-assess bench-proxy bench-ledger bench-matrix bench-routing
+	bench bench-assess bench-undo bench-proxy bench-ledger bench-matrix bench-routing
 
 build:
 	$(GO) build -o bin/ ./cmd/...
@@ -66,6 +66,8 @@ soak:
 	$(GO) test -count=1 -timeout 60m -v ./internal/facts -run '^TestTruth$$' -states 40
 	$(GO) test -count=1 -timeout 60m -v ./cmd/interlock -run '^TestTwoAgentsAndAPerson$$' -steps 500
 	$(GO) test -count=1 -timeout 60m ./gate -run '^TestWhatGoesUnaskedComesBack$$' -histories 100
+	$(GO) test -count=1 -timeout 60m -v ./internal/vault -run '^TestKills$$' -kills 1000
+	$(GO) test -count=1 -timeout 180m ./internal/vault -run '^TestUndoAgainstTheTruth$$' -runs 10000
 
 # Each benchmark prints its ratio, from one run with both sides taking turns. Those beside
 # a bare commit run long, because it is slower while its write-ahead log still grows.
@@ -79,6 +81,11 @@ bench:
 bench-assess:
 	$(BENCH) ./assess -bench Assess -benchtime 5x $(if $(COMMANDS),-commands $(abspath $(COMMANDS)))
 	$(BENCH) ./internal/facts -bench LargeRepository -benchtime 7x
+
+bench-undo:
+	$(BENCH) -tags integration ./integration/undo -bench Step -benchtime 41x
+	$(BENCH) -tags integration ./integration/undo -bench Memory -benchtime 5x
+	$(BENCH) -tags integration ./integration/undo -bench Database -benchtime 1x
 
 bench-proxy:
 	$(BENCH) ./internal/door/proxy -bench Latency -benchtime 200x
