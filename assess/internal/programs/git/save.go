@@ -34,7 +34,9 @@ func covering(s *command.Script, g call, specs []shell.Word) func(fact.Item) boo
 
 // inWorkspace reports whether g is known, without asking, to work in the workspace's own repository.
 func (g call) inWorkspace(s *command.Script) bool {
-	return g.dir.Exact() && (g.dir.Path == s.World.Env.Workspace || g.dir.Path == s.World.Env.Cwd)
+	env := &s.World.Env
+	startsInside := s.World.InWorkspace(env.Cwd) // a session's shell may stand in another project, or in none
+	return g.dir.Exact() && (g.dir.Path == env.Workspace || g.dir.Path == env.Cwd && startsInside)
 }
 
 // rootOf returns the root of item's repository.
