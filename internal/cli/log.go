@@ -2,7 +2,6 @@ package cli
 
 import (
 	"bufio"
-	"bytes"
 	"cmp"
 	"fmt"
 	"io"
@@ -15,6 +14,7 @@ import (
 	"github.com/interlock/interlock/internal/record/audit"
 	"github.com/interlock/interlock/internal/record/detail"
 	"github.com/interlock/interlock/internal/store"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/text/display"
 )
 
@@ -113,15 +113,15 @@ func writeStoryJSON(w io.Writer, s audit.Story) error {
 	if d := s.Decision; d != nil {
 		extra.Workspace, extra.Action, extra.Content, extra.Reasons = d.Facts.Env.Workspace, &d.Action, d.Content, d.Decision.Reasons
 	}
-	var encoded bytes.Buffer
-	if err := printJSONLine(&encoded, extra); err != nil {
+	members, err := canon.Plain(extra)
+	if err != nil {
 		return err
 	}
 	line := s.Bytes()
-	if members := bytes.TrimSpace(encoded.Bytes()); len(members) > len("{}") {
+	if len(members) > len("{}") {
 		line = append(append(line[:len(line)-1], ','), members[1:]...)
 	}
-	_, err := w.Write(append(line, '\n'))
+	_, err = w.Write(append(line, '\n'))
 	return err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/interlock/interlock/internal/advice/matrix/lab"
 	"github.com/interlock/interlock/internal/advice/matrix/matrixfile"
 	"github.com/interlock/interlock/internal/advice/matrix/report"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/text/display"
 )
 
@@ -41,7 +42,7 @@ func (f *analysisFlags) analyze(cmd *cobra.Command, d *matrix.Decision) (*report
 func (f *analysisFlags) show(cmd *cobra.Command, a *matrix.Analysis, doc lab.Document) error {
 	switch f.format {
 	case "json":
-		text, err := report.Indented(a.Brief())
+		text, err := canon.Indented(a.Brief())
 		if err != nil {
 			return err
 		}

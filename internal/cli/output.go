@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/interlock/interlock/internal/advice/matrix/report"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 func printJSONLine(w io.Writer, v any) error {
@@ -15,7 +15,7 @@ func printJSONLine(w io.Writer, v any) error {
 }
 
 func printIndentedJSON(w io.Writer, v any) error {
-	text, err := report.Indented(v)
+	text, err := canon.Indented(v)
 	if err == nil {
 		_, err = io.WriteString(w, text)
 	}

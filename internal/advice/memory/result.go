@@ -1,10 +1,10 @@
 package memory
 
 import (
-	"bytes"
-	"encoding/json"
 	"slices"
 	"strings"
+
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 const memoryType = "decision"
@@ -160,12 +160,8 @@ func cut(s string, characters int) string {
 	return s
 }
 
-// plainJSON encodes one of this package's own values, which cannot fail, and
-// leaves <, > and & readable.
-func plainJSON[T any](v T) []byte {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v)
-	return bytes.TrimSpace(b.Bytes())
+// plainJSON encodes one of this package's own values, which cannot fail.
+func plainJSON(v any) []byte {
+	data, _ := canon.Plain(v)
+	return data
 }

@@ -1,7 +1,6 @@
 package tool
 
 import (
-	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -14,6 +13,7 @@ import (
 	"github.com/interlock/interlock/gate"
 	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/pattern/pathset"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/version"
 )
 
@@ -192,12 +192,8 @@ func (r Reply) result() *mcp.CallToolResult {
 
 // JSON returns v as tools print it: indented by two spaces, with <, > and & left alone.
 func JSON(v any) (string, error) {
-	var b bytes.Buffer
-	e := json.NewEncoder(&b)
-	e.SetEscapeHTML(false)
-	e.SetIndent("", "  ")
-	err := e.Encode(v)
+	text, err := canon.Indented(v)
 	// A command that holds the words of payloadMarker would make clients cut the reply there.
-	text := strings.ReplaceAll(b.String(), payloadMarker, payloadMarker[:len(payloadMarker)-1]+`\u003a`)
+	text = strings.ReplaceAll(text, payloadMarker, payloadMarker[:len(payloadMarker)-1]+`\u003a`)
 	return strings.TrimSuffix(text, "\n"), err
 }

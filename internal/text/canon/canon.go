@@ -14,6 +14,7 @@
 package canon
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
@@ -107,4 +108,23 @@ func SizeError(limit int) error {
 		size = fmt.Sprintf("%d MiB", limit>>20)
 	}
 	return &Error{TooLarge, "larger than the size limit of " + size}
+}
+
+// Plain returns v as JSON on one line, not in canonical form. Unlike json.Marshal,
+// it leaves <, > and & as they are, so that a shell command stays readable.
+func Plain(v any) ([]byte, error) { return encode(v, "") }
+
+// Indented is [Plain] for people to read: indented by two spaces, and ending in a newline.
+func Indented(v any) (string, error) {
+	data, err := encode(v, "  ")
+	return string(data) + "\n", err
+}
+
+func encode(v any, indent string) ([]byte, error) {
+	var b bytes.Buffer
+	e := json.NewEncoder(&b)
+	e.SetEscapeHTML(false)
+	e.SetIndent("", indent)
+	err := e.Encode(v)
+	return bytes.TrimSpace(b.Bytes()), err
 }

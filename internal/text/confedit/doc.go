@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/internal/text/textfile"
 )
 
@@ -159,13 +160,8 @@ func sameJSON(have json.RawMessage, want any) bool {
 	return compact(a) == compact(b)
 }
 
-// compact encodes v on one line, leaving the shell's < > & readable.
+// compact encodes v on one line. It returns "" for a value that JSON cannot hold.
 func compact(v any) string {
-	var b strings.Builder
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	if enc.Encode(v) != nil {
-		return ""
-	}
-	return strings.TrimSuffix(b.String(), "\n")
+	data, _ := canon.Plain(v)
+	return string(data)
 }

@@ -7,7 +7,6 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/interlock/interlock/internal/advice/matrix"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // A Citation names the ledger entry that holds the hash of a record.
@@ -49,22 +49,12 @@ func (s Stamp) envelope() envelope { return envelope{1, s.Generator, s.Ledger} }
 
 // JSON writes the record with everything needed to verify it against a ledger.
 func (r *Record) JSON() (string, error) {
-	return Indented(struct {
+	return canon.Indented(struct {
 		envelope
 		Decision *matrix.Decision `json:"decision"`
 		Matrix   *matrix.View     `json:"matrix"`
 		Analysis *matrix.Analysis `json:"analysis"`
 	}{r.envelope(), r.Decision, r.Decision.View(), r.Analysis})
-}
-
-// Indented writes v as JSON for people to read.
-func Indented(v any) (string, error) {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(v)
-	return b.String(), err
 }
 
 func (p *page) header(title, id string, stamp Stamp, fields ...[2]string) {

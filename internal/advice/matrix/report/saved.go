@@ -5,6 +5,7 @@ import (
 
 	"github.com/interlock/interlock/internal/advice/matrix"
 	"github.com/interlock/interlock/internal/advice/memory"
+	"github.com/interlock/interlock/internal/text/canon"
 )
 
 // A Saved is a decision from save_decision, ready for export.
@@ -15,7 +16,7 @@ type Saved struct {
 
 // JSON writes the record with everything needed to verify it against a ledger.
 func (s *Saved) JSON() (string, error) {
-	return Indented(struct {
+	return canon.Indented(struct {
 		envelope
 		Decision *memory.Record `json:"decision"`
 	}{s.envelope(), s.Decision})
