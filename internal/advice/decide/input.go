@@ -165,17 +165,14 @@ func parseQuestions(raw json.RawMessage) ([]engine.Question, error) {
 }
 
 func parseQuestion(name string, body json.RawMessage) (q engine.Question, err error) {
-	kind, _ := asString(canon.Member(body, "type"))
-	q = engine.Question{Name: name, Kind: engine.Kind(kind)}
-	q.Instructions, _ = asString(canon.Member(body, "instructions"))
+	q = engine.Question{Name: name, Kind: engine.Kind(canon.Text(body, "type")), Instructions: canon.Text(body, "instructions")}
 	criteria := canon.Member(body, "criteria")
 	switch {
 	case q.Kind == engine.Choice && startsWith(criteria, '['):
 		q.Options, err = parseOptions(criteria, MaxOptions)
 	case q.Kind == engine.Choice:
 		for label, value := range canon.Members(criteria) {
-			description, _ := asString(value)
-			q.Options = append(q.Options, engine.Option{Label: label, Description: description})
+			q.Options = append(q.Options, engine.Option{Label: label, Description: canon.Text(value)})
 		}
 		err = checkOptions(q.Options, MaxOptions)
 	case q.Kind == engine.Score:
@@ -190,7 +187,7 @@ func parseQuestion(name string, body json.RawMessage) (q engine.Question, err er
 
 func parseLevels(criteria json.RawMessage) (levels []engine.Option, err error) {
 	for i, value := range canon.Elements(criteria) {
-		text, _ := asString(value)
+		text := canon.Text(value)
 		levels = append(levels, engine.Option{Label: strconv.Itoa(i), Description: text})
 		err = cmp.Or(err, checkText(fmt.Sprintf("level %d", i), text))
 	}
@@ -209,7 +206,7 @@ func parseOutcomes(criteria json.RawMessage) (outcomes []engine.Option, err erro
 		if label != "true" && label != "false" {
 			return nil, shape
 		}
-		if text, _ := asString(value); !canon.Absent(value) {
+		if text := canon.Text(value); !canon.Absent(value) {
 			outcomes = append(outcomes, engine.Option{Label: label, Description: text})
 			err = cmp.Or(err, checkText("the description of "+label, text))
 		}

@@ -44,7 +44,7 @@ func Answer(result []byte) Reply {
 	if canon.Check(result) != nil {
 		return Dismissed
 	}
-	action, approve := string(canon.Member(result, "action")), string(canon.Member(canon.Member(result, "content"), field))
+	action, approve := string(canon.Member(result, "action")), string(canon.Member(result, "content", field))
 	switch {
 	case action == `"accept"` && approve == "true":
 		return Yes

@@ -185,12 +185,8 @@ func (a *Answer) distribute(options []Option, given map[string]*float64) error {
 // errorText finds the message in an error reply, in each form that hosts use.
 func errorText(body []byte) string {
 	for _, path := range [][]string{{}, {"error"}, {"error", "message"}, {"message"}, {"detail"}, {"detail", "message"}} {
-		value := json.RawMessage(body)
-		for _, key := range path {
-			value = canon.Member(value, key)
-		}
 		var text string
-		if json.Unmarshal(value, &text) == nil && text != "" {
+		if json.Unmarshal(canon.Member(body, path...), &text) == nil && text != "" {
 			return text
 		}
 	}

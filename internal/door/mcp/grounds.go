@@ -28,35 +28,35 @@ func readGrounds(decision json.RawMessage) grounds {
 	if inner := canon.Member(decision, "guardrail"); inner != nil {
 		guardrail = inner
 	}
-	switch v := assess.Verdict(cmp.Or(text(decision, "verdict"), text(guardrail, "action"), text(decision))); v {
+	switch v := assess.Verdict(cmp.Or(canon.Text(decision, "verdict"), canon.Text(guardrail, "action"), canon.Text(decision))); v {
 	case assess.Allow, assess.RequireConfirm, assess.Block:
 		g.verdict = v
 	case "WARN":
 		g.verdict = assess.RequireConfirm
 	}
 
-	for _, r := range canon.Elements(member(decision, "reasons")) {
-		if message := text(r, "message"); message != "" {
-			g.reasons = append(g.reasons, assess.Reason{Rule: text(r, "rule"), Message: message, Instead: text(r, "instead")})
+	for _, r := range canon.Elements(canon.Member(decision, "reasons")) {
+		if message := canon.Text(r, "message"); message != "" {
+			g.reasons = append(g.reasons, assess.Reason{Rule: canon.Text(r, "rule"), Message: message, Instead: canon.Text(r, "instead")})
 		}
 	}
 	if g.reasons == nil && g.verdict != assess.Allow {
-		g.reasons = splitReason(text(guardrail, "reason"))
+		g.reasons = splitReason(canon.Text(guardrail, "reason"))
 	}
 
-	for _, item := range canon.Elements(member(decision, "at_stake")) {
-		if name := text(item, "name"); name != "" && text(item, "kind") != string(assess.ItemContent) {
+	for _, item := range canon.Elements(canon.Member(decision, "at_stake")) {
+		if name := canon.Text(item, "name"); name != "" && canon.Text(item, "kind") != string(assess.ItemContent) {
 			g.paths = append(g.paths, name)
 		}
 	}
-	g.paths = append(g.paths, texts(member(decision, "rule_hit", "signals", "touched_paths"))...)
+	g.paths = append(g.paths, texts(canon.Member(decision, "rule_hit", "signals", "touched_paths"))...)
 
 	advice := decision
-	if inner := member(decision, "decision", "decision"); inner != nil {
-		advice = member(decision, "decision")
+	if canon.Member(decision, "decision", "decision") != nil {
+		advice = canon.Member(decision, "decision")
 	}
-	g.advised = strings.HasSuffix(text(advice, "decision"), "_REFACTOR")
-	g.stalled = slices.Concat(texts(member(decision, "rule_hit", "reasons")), texts(member(advice, "reasons")))
+	g.advised = strings.HasSuffix(canon.Text(advice, "decision"), "_REFACTOR")
+	g.stalled = slices.Concat(texts(canon.Member(decision, "rule_hit", "reasons")), texts(canon.Member(advice, "reasons")))
 	return g
 }
 
@@ -90,21 +90,9 @@ func (g grounds) aboutSize() bool {
 	return slices.ContainsFunc(g.reasons, func(r assess.Reason) bool { return r.Rule == "change.size" || r.Rule == "change.extreme" })
 }
 
-func member(value json.RawMessage, path ...string) json.RawMessage {
-	for _, key := range path {
-		value = canon.Member(value, key)
-	}
-	return value
-}
-
-// text returns the string at path, or "" if something else is there.
-func text(value json.RawMessage, path ...string) string {
-	return canon.Text(member(value, path...))
-}
-
 func texts(array json.RawMessage) (list []string) {
 	for _, element := range canon.Elements(array) {
-		if s := text(element); s != "" {
+		if s := canon.Text(element); s != "" {
 			list = append(list, s)
 		}
 	}

@@ -194,7 +194,7 @@ func (p *pipe) greet(call *jsonrpc.Request) bool {
 	case "ping", "server/discover":
 		return false
 	}
-	if canon.Member(canon.Member(call.Params, "_meta"), mcp.MetaKeyProtocolVersion) == nil {
+	if canon.Member(call.Params, "_meta", mcp.MetaKeyProtocolVersion) == nil {
 		id, _ := jsonrpc.MakeID(handshakeID) // a string is always a valid id
 		p.deliver(&jsonrpc.Request{ID: id, Method: "initialize", Params: json.RawMessage(
 			`{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"","version":""}}`)})

@@ -24,7 +24,7 @@ func (p *Proxy) asksAbsentPerson(method string) bool {
 // needsAbsentPerson reports whether a stateless server's result holds such a request.
 func (p *Proxy) needsAbsentPerson(result json.RawMessage) bool {
 	for _, request := range canon.Members(canon.Member(result, "inputRequests")) {
-		if p.asksAbsentPerson(canon.Text(canon.Member(request, "method"))) {
+		if p.asksAbsentPerson(canon.Text(request, "method")) {
 			return true
 		}
 	}

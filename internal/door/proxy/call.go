@@ -89,7 +89,7 @@ func (s *session) describe(r *request, t *turn, state *round) (gate.Request, err
 			state.CallID = rand.Text()
 		}
 	}
-	req.Client, req.CallID = canon.Text(canon.Member(client, "name")), state.CallID
+	req.Client, req.CallID = canon.Text(client, "name"), state.CallID
 	if elicit.Offered(capabilities) {
 		req.Prompt = gate.ByElicitation
 	}

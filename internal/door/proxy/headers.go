@@ -55,7 +55,7 @@ func headerParameters(schema json.RawMessage, path []string) (found []headerPara
 	}
 	for name, property := range canon.Members(canon.Member(schema, "properties")) {
 		path := append(slices.Clip(path), name)
-		if header := canon.Text(canon.Member(property, "x-mcp-header")); header != "" {
+		if header := canon.Text(property, "x-mcp-header"); header != "" {
 			found = append(found, headerParameter{headerParam + header, path})
 		}
 		found = append(found, headerParameters(property, path)...)
@@ -68,11 +68,7 @@ func argumentMirrors(r *request) (mirrors []mirror) {
 		return nil
 	}
 	for _, p := range headerParameters(canon.Member(r.definition, "inputSchema"), nil) {
-		value := r.param("arguments")
-		for _, key := range p.path {
-			value = canon.Member(value, key)
-		}
-		switch {
+		switch value := canon.Member(r.param("arguments"), p.path...); {
 		case canon.Absent(value):
 			mirrors = append(mirrors, mirror{header: p.header, absent: true})
 		case value[0] == '"':

@@ -186,5 +186,5 @@ func excerpt(data []byte) string {
 
 // errorCode returns the code of an error response, or "".
 func errorCode(response []byte) string {
-	return string(canon.Member(canon.Member(response, "error"), "code"))
+	return string(canon.Member(response, "error", "code"))
 }

@@ -58,7 +58,7 @@ func (m *message) isRequest() bool { return m.method != "" && m.id != nil }
 
 func (m *message) param(key string) json.RawMessage { return canon.Member(m.params, key) }
 
-func (m *message) meta(key string) json.RawMessage { return canon.Member(m.param("_meta"), key) }
+func (m *message) meta(key string) json.RawMessage { return canon.Member(m.params, "_meta", key) }
 
 // withParams returns a copy of m that has other parameters.
 func (m *message) withParams(params []byte) *message {

@@ -160,7 +160,7 @@ func (u *remote) exchange(ctx context.Context, f frame, rs []*request) error {
 
 // opened notes the session that a response to initialize begins.
 func (u *remote) opened(resp *http.Response, data []byte) {
-	if version := canon.Text(canon.Member(canon.Member(data, "result"), "protocolVersion")); version != "" {
+	if version := canon.Text(data, "result", "protocolVersion"); version != "" {
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		u.id, u.version = resp.Header.Get(headerSession), version

@@ -40,7 +40,7 @@ func (d Definition) InputSchema() json.RawMessage { return d.member("inputSchema
 
 // Destructive reports whether the tool says outright that it is destructive.
 func (d Definition) Destructive() bool {
-	return string(canon.Member(d.member("annotations"), "destructiveHint")) == "true"
+	return string(canon.Member([]byte(d), "annotations", "destructiveHint")) == "true"
 }
 
 // Digest returns the SHA-256 of the definition, in hex.

@@ -35,18 +35,23 @@ func Elements(data []byte) iter.Seq2[int, json.RawMessage] {
 	}
 }
 
-// Member returns the value of the first member named key, or nil.
-func Member(data []byte, key string) json.RawMessage {
+// Member returns the value that a path of keys leads to, or nil. Of two members
+// with one name it takes the first.
+func Member(data []byte, path ...string) json.RawMessage {
+	if len(path) == 0 {
+		return data
+	}
 	for name, value := range Members(data) {
-		if name == key {
-			return value
+		if name == path[0] {
+			return Member(value, path[1:]...)
 		}
 	}
 	return nil
 }
 
-// Text returns the value of a JSON string, or "" for anything else.
-func Text(raw []byte) string {
+// Text returns the string that a path of keys leads to, or "" if anything else is there.
+func Text(data []byte, path ...string) string {
+	raw := Member(data, path...)
 	if len(raw) < 2 || raw[0] != '"' {
 		return ""
 	}

@@ -129,8 +129,8 @@ func (s *Server) reply(r *http.Request, body []byte) (int, object) {
 }
 
 func (s *Server) answer(o Outcome, question json.RawMessage) object {
-	kind, criteria := canon.Text(canon.Member(question, "type")), canon.Member(question, "criteria")
-	o.Instructions = canon.Text(canon.Member(question, "instructions"))
+	kind, criteria := canon.Text(question, "type"), canon.Member(question, "criteria")
+	o.Instructions = canon.Text(question, "instructions")
 	if kind == "noul" {
 		o.Label = "true"
 		return object{"type": kind, "noul": s.Weigh(o)}
