@@ -29,15 +29,8 @@ func (tx *Tx) SaveCall(c Call) error {
 
 // Calls returns the calls with the given id, one for each action.
 func (tx *Tx) Calls(id []byte) ([]Call, error) {
-	var calls []Call
-	err := tx.each("SELECT action, entry FROM calls WHERE id = $1 AND time >= $2", args{id, millis(tx.now.Add(-callLife))},
-		func(scan scanner) error {
-			c := Call{ID: id}
-			err := scan(&c.Action, &c.Entry)
-			calls = append(calls, c)
-			return err
-		})
-	return calls, err
+	return collect(tx, "SELECT id, action, entry FROM calls WHERE id = $1 AND time >= $2", args{id, millis(tx.now.Add(-callLife))},
+		func(scan scanner, c *Call) error { return scan(&c.ID, &c.Action, &c.Entry) })
 }
 
 // ReleasedAction reports whether entry released a call with this action. It reads all of a day's calls.

@@ -32,10 +32,7 @@ func (tx *Tx) MatrixIDs(limit int) (ids []string, count int, err error) {
 	if _, err := tx.one("SELECT count(*) FROM matrices", nil, &count); err != nil {
 		return nil, 0, err
 	}
-	err = tx.each("SELECT id FROM matrices ORDER BY id LIMIT $1", args{limit}, func(scan scanner) error {
-		ids = append(ids, "")
-		return scan(&ids[len(ids)-1])
-	})
+	ids, err = column[string](tx, "SELECT id FROM matrices ORDER BY id LIMIT $1", limit)
 	return ids, count, err
 }
 

@@ -89,13 +89,10 @@ func (tx *Tx) Neighbors(entry int64, project string, n int) ([]Memory, error) {
 	return append(before, after...), err
 }
 
-func (tx *Tx) memories(query string, values ...any) (found []Memory, err error) {
-	err = tx.each(query, values, func(scan scanner) error {
-		found = append(found, Memory{})
-		m := &found[len(found)-1]
+func (tx *Tx) memories(query string, values ...any) ([]Memory, error) {
+	return collect(tx, query, values, func(scan scanner, m *Memory) error {
 		return scan(&m.Entry, &m.Subject, &m.Body, &m.Recalls, &m.Matched, &m.Relevance)
 	})
-	return found, err
 }
 
 // CountRecall notes that a memory was recalled.

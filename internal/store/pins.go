@@ -20,18 +20,14 @@ type Pin struct {
 
 // Pins returns the pins of one server, or of all if server is empty, by server and name.
 func (tx *Tx) Pins(server string) ([]Pin, error) {
-	var pins []Pin
-	err := tx.each(`SELECT server, name, definition, changed, pinned_at FROM tool_pins
-		WHERE server = $1 OR $1 = '' ORDER BY server, name`, args{server}, func(scan scanner) error {
-		var p Pin
+	return collect(tx, `SELECT server, name, definition, changed, pinned_at FROM tool_pins
+		WHERE server = $1 OR $1 = '' ORDER BY server, name`, args{server}, func(scan scanner, p *Pin) error {
 		var definition, changed []byte
 		var pinnedAt int64
 		err := scan(&p.Server, &p.Name, &definition, &changed, &pinnedAt)
 		p.Definition, p.Changed, p.PinnedAt = tooldef.Definition(definition), tooldef.Definition(changed), fromMillis(pinnedAt)
-		pins = append(pins, p)
 		return err
 	})
-	return pins, err
 }
 
 // AllPins returns every server's pins.

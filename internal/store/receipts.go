@@ -79,14 +79,10 @@ func (tx *Tx) oneReceipt(where string, values ...any) (receipt.Receipt, error) {
 }
 
 func (tx *Tx) receipts(where string, values ...any) ([]receipt.Receipt, error) {
-	var found []receipt.Receipt
-	err := tx.each("SELECT "+receiptColumns+" FROM receipts WHERE "+where, values, func(scan scanner) error {
-		var r receipt.Receipt
+	return collect(tx, "SELECT "+receiptColumns+" FROM receipts WHERE "+where, values, func(scan scanner, r *receipt.Receipt) error {
 		var issued, expires, approved, denied int64
 		err := scan(&r.ID, &r.PlanHash, &r.Nonce, &r.State, &r.Entry, &issued, &expires, &approved, &denied, &r.Challenge)
 		r.IssuedAt, r.ExpiresAt, r.DeniedUntil, r.Approved = fromMillis(issued), fromMillis(expires), fromMillis(denied), approved != 0
-		found = append(found, r)
 		return err
 	})
-	return found, err
 }

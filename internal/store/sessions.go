@@ -91,11 +91,7 @@ func (tx *Tx) Sessions(visit func(Session) error) error {
 // ConversationsWith returns the ids that contain the given text.
 func (tx *Tx) ConversationsWith(part string) (ids []string, err error) {
 	query := "SELECT DISTINCT conversation FROM sessions WHERE " + fmt.Sprintf(tx.contains("conversation"), "$1")
-	err = tx.each(query, args{[]byte(part)}, func(scan scanner) error {
-		ids = append(ids, "")
-		return scan(&ids[len(ids)-1])
-	})
-	return ids, err
+	return column[string](tx, query, []byte(part))
 }
 
 func (tx *Tx) sessions(clauses string, values args, visit func(Session) error) error {
@@ -134,24 +130,15 @@ func (tx *Tx) Span(s Session, since time.Time) (span Span, err error) {
 
 // SessionEntries returns the session's decisions from an entry on, oldest first: all, or only the notable ones.
 func (tx *Tx) SessionEntries(s Session, from int64, onlyNotable bool) (list []SessionEntry, err error) {
-	err = tx.each("SELECT entry, "+released+", notable FROM session_entries s WHERE session = $1 AND entry >= $2 AND notable >= $3 ORDER BY entry",
-		args{s.id, from, bit(onlyNotable)}, func(scan scanner) error {
-			list = append(list, SessionEntry{})
-			e := &list[len(list)-1]
-			return scan(&e.Entry, &e.Released, &e.Notable)
-		})
-	return list, err
+	return collect(tx, "SELECT entry, "+released+", notable FROM session_entries s WHERE session = $1 AND entry >= $2 AND notable >= $3 ORDER BY entry",
+		args{s.id, from, bit(onlyNotable)}, func(scan scanner, e *SessionEntry) error { return scan(&e.Entry, &e.Released, &e.Notable) })
 }
 
 // EntriesOf returns the numbers of a conversation's decisions and of their follow-ups, in order.
 func (tx *Tx) EntriesOf(conversation string) (numbers []int64, err error) {
-	err = tx.each(`WITH decisions AS (SELECT entry FROM sessions JOIN session_entries ON session = id WHERE conversation = $1)
+	return column[int64](tx, `WITH decisions AS (SELECT entry FROM sessions JOIN session_entries ON session = id WHERE conversation = $1)
 		SELECT entry FROM decisions UNION SELECT seq FROM decisions CROSS JOIN entries WHERE follows = entry ORDER BY 1`,
-		args{conversationKey(conversation)}, func(scan scanner) error {
-			numbers = append(numbers, 0)
-			return scan(&numbers[len(numbers)-1])
-		})
-	return numbers, err
+		conversationKey(conversation))
 }
 
 // MarkNotRun notes that the action which a recent decision released did not go ahead.

@@ -10,6 +10,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -76,9 +77,7 @@ func Open(ctx context.Context, cfg Config) (*Store, error) {
 }
 
 func newStore(cfg Config) *Store {
-	if cfg.LockWait == 0 {
-		cfg.LockWait = 10 * time.Second
-	}
+	cfg.LockWait = cmp.Or(cfg.LockWait, 10*time.Second)
 	s := &Store{cfg: cfg, postgres: cfg.URL != "", turn: make(chan struct{}, 1)}
 	s.pool.readers = make(chan struct{}, maxReaders)
 	return s

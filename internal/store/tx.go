@@ -142,6 +142,20 @@ func (tx *Tx) one(query string, values args, dest ...any) (found bool, err error
 	return found, err
 }
 
+// collect returns a value for each row of a query. read fills it in from the row.
+func collect[T any](tx *Tx, query string, values args, read func(scanner, *T) error) (list []T, err error) {
+	err = tx.each(query, values, func(scan scanner) error {
+		list = append(list, *new(T))
+		return read(scan, &list[len(list)-1])
+	})
+	return list, err
+}
+
+// column is collect for a query of one column.
+func column[T any](tx *Tx, query string, values ...any) ([]T, error) {
+	return collect(tx, query, values, func(scan scanner, v *T) error { return scan(v) })
+}
+
 // millis is how a time is stored. The zero time is 0.
 func millis(t time.Time) int64 {
 	if t.IsZero() {

@@ -120,9 +120,7 @@ func (s *Store) lead(ctx context.Context, own *write) error {
 	}
 	err = tx.commit(batch)
 	for _, w := range batch {
-		if w.err == nil {
-			w.err = err
-		}
+		w.err = cmp.Or(w.err, err)
 		close(w.done)
 	}
 	return nil

@@ -25,13 +25,10 @@ const maxAudited = 20_000
 // Seen returns the tools that the proxy has pinned. A changed definition that
 // nobody has accepted is not used.
 func Seen(ctx context.Context, s *store.Store) (seen []SeenTool, err error) {
-	err = s.Read(ctx, func(tx *store.Tx) error {
-		pins, err := tx.Pins("")
-		for _, p := range pins {
-			seen = append(seen, SeenTool{p.Server, p.Name, p.Definition.Description()})
-		}
-		return err
-	})
+	pins, err := s.AllPins(ctx)
+	for _, p := range pins {
+		seen = append(seen, SeenTool{p.Server, p.Name, p.Definition.Description()})
+	}
 	return seen, err
 }
 
