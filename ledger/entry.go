@@ -15,6 +15,8 @@ import (
 	"fmt"
 	"strconv"
 	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Version is the format of the entries that this package writes.
@@ -166,21 +168,5 @@ func (o *object) texts(name string, list []string) {
 	*o = append(*o, ']')
 }
 
-func (o *object) quote(s string) {
-	b := *o
-	b = append(b, '"')
-	for _, r := range s {
-		switch {
-		case r == '"' || r == '\\':
-			b = append(b, '\\', byte(r))
-		case r >= '\b' && r <= '\r' && r != '\v':
-			b = append(b, '\\', "btn-fr"[r-'\b'])
-		case r < ' ':
-			b = fmt.Appendf(b, `\u%04x`, r)
-		default:
-			b = append(b, string(r)...)
-		}
-	}
-	b = append(b, '"')
-	*o = b
-}
+// quote writes a string as RFC 8785 does. Invalid UTF-8 becomes U+FFFD.
+func (o *object) quote(s string) { *o, _ = jsontext.AppendQuote(*o, s) }

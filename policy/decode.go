@@ -1,10 +1,12 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -122,11 +124,7 @@ func (d *decoder) locate(n *yaml.Node, f *fault) error {
 	if f == nil {
 		return nil
 	}
-	line := lineOf(n, f.at)
-	if line == 0 {
-		line = n.Line
-	}
-	return d.errorf(line, "%s", f.message)
+	return d.errorf(cmp.Or(lineOf(n, f.at), n.Line), "%s", f.message)
 }
 
 func (d *decoder) decode(n *yaml.Node, v reflect.Value, key string) error {
@@ -240,10 +238,7 @@ func (d *decoder) decodeStruct(n *yaml.Node, v reflect.Value, key string) error 
 		if edits > 0 {
 			return d.errorf(name.Line, "unknown key %q; the nearest is %q", name.Value, nearest)
 		}
-		i := 0
-		for keys[i] != nearest {
-			i++
-		}
+		i := slices.Index(keys, nearest)
 		if seen[i] {
 			return d.errorf(name.Line, "%q is given twice; merge the two", nearest)
 		}

@@ -31,8 +31,6 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 	s.queue = append(s.queue, w)
 	s.queueMu.Unlock()
 
-	patience := time.NewTimer(s.cfg.LockWait)
-	defer patience.Stop()
 	var err error
 	select {
 	case <-w.done:
@@ -43,7 +41,7 @@ func (s *Store) Write(ctx context.Context, fn func(*Tx) error) error {
 		if err = ctx.Err(); errors.Is(err, context.DeadlineExceeded) {
 			err = s.fail(Locked, "%w", err)
 		}
-	case <-patience.C:
+	case <-time.After(s.cfg.LockWait):
 		err = s.fail(Locked, "waited %v", s.cfg.LockWait)
 	}
 	if err != nil && s.withdraw(w) {

@@ -115,19 +115,12 @@ type Usage struct {
 
 // Plus returns the sum of two usages, either of which may be nil.
 func (u *Usage) Plus(v *Usage) *Usage {
-	if u == nil {
-		return v
+	if u == nil || v == nil {
+		return cmp.Or(u, v)
 	}
-	if v == nil {
-		return u
-	}
-	sum := &Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, u.Cost}
-	if v.Cost != nil {
-		cost := *v.Cost
-		if u.Cost != nil {
-			cost += *u.Cost
-		}
-		sum.Cost = &cost
+	sum := &Usage{u.InputTokens + v.InputTokens, u.OutputTokens + v.OutputTokens, cmp.Or(u.Cost, v.Cost)}
+	if u.Cost != nil && v.Cost != nil {
+		sum.Cost = new(*u.Cost + *v.Cost)
 	}
 	return sum
 }

@@ -12,6 +12,7 @@
 package matrix
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -143,13 +144,12 @@ func (d *Decision) Check() error {
 }
 
 func (d *Decision) checkShape() error {
-	if err := checkText("question", d.Question, MaxText); err != nil {
-		return err
-	}
-	if err := checkNames("options", d.Options, MaxOptions); err != nil {
-		return err
-	}
-	if err := checkNames("criteria", d.CriterionNames(), MaxCriteria); err != nil {
+	err := cmp.Or(
+		checkText("question", d.Question, MaxText),
+		checkNames("options", d.Options, MaxOptions),
+		checkNames("criteria", d.CriterionNames(), MaxCriteria),
+	)
+	if err != nil {
 		return err
 	}
 	for _, c := range d.Criteria {

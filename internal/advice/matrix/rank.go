@@ -90,12 +90,7 @@ func (d *Decision) total(option string) float64 {
 }
 
 // tolerance is how close two totals must be to tie, given the highest.
-func tolerance(top float64) float64 {
-	if top < 1 {
-		return 1e-9
-	}
-	return float64(1e-9 * top)
-}
+func tolerance(top float64) float64 { return float64(1e-9 * max(top, 1)) }
 
 func (g *grid) tie() bool     { return len(g.leaders) > 1 }
 func (g *grid) winner() int   { return g.order[0] }

@@ -3,11 +3,12 @@ package route
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/google/uuid"
 
 	"mvdan.cc/sh/v3/syntax"
 
@@ -43,7 +44,7 @@ func (r *Router) Route(ctx context.Context, s *store.Store, entry int64, t Task)
 	if err != nil {
 		return Advice{}, err
 	}
-	a.TaskID = newUUID()
+	a.TaskID = uuid.NewString()
 	task := store.Task{ID: a.TaskID, Entry: entry}
 	if !r.Blind {
 		task.Project = r.Places.Project
@@ -52,13 +53,6 @@ func (r *Router) Route(ctx context.Context, s *store.Store, entry int64, t Task)
 		task.Tools = append(task.Tools, store.TaskTool{ID: rec.ToolID, Priority: rec.Priority})
 	}
 	return a, s.Write(ctx, func(tx *store.Tx) error { return tx.SaveTask(task) })
-}
-
-func newUUID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }
 
 // A use is one tool that ran. A shell command is the tool "shell" with the programs in it.

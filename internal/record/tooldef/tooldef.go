@@ -6,11 +6,10 @@
 package tooldef
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 
 	"github.com/interlock/interlock/internal/text/canon"
+	"github.com/interlock/interlock/ledger"
 )
 
 // A Definition is the JSON text of one tool in a list, in a form that can be
@@ -44,7 +43,4 @@ func (d Definition) Destructive() bool {
 }
 
 // Digest returns the SHA-256 of the definition, in hex.
-func (d Definition) Digest() string {
-	sum := sha256.Sum256([]byte(d))
-	return hex.EncodeToString(sum[:])
-}
+func (d Definition) Digest() string { return ledger.Digest([]byte(d)) }

@@ -58,12 +58,7 @@ type FileChange struct {
 
 // Changed reports whether any file was changed.
 func (r Report) Changed() bool {
-	for _, f := range r.Files {
-		if f.Err == nil {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(r.Files, func(f FileChange) bool { return f.Err == nil })
 }
 
 // An edit is the work on one parsed file.

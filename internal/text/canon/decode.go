@@ -1,6 +1,7 @@
 package canon
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -29,10 +30,7 @@ func decode(data []byte, v any, lenient bool) error {
 	}
 	err := json.Unmarshal(data, v)
 	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		subject := wrong.Field
-		if subject == "" {
-			subject = "the value"
-		}
+		subject := cmp.Or(wrong.Field, "the value")
 		return &Error{Mismatch, fmt.Sprintf("%s must be %s, not %s", subject, describe(wrong.Type), article(wrong.Value))}
 	}
 	return err
@@ -105,10 +103,7 @@ func fieldsOf(t reflect.Type) fields {
 		if name == "-" || !f.IsExported() || embedded {
 			continue
 		}
-		if name == "" {
-			name = f.Name
-		}
-		known.names, known.types = append(known.names, name), append(known.types, f.Type)
+		known.names, known.types = append(known.names, cmp.Or(name, f.Name)), append(known.types, f.Type)
 	}
 	fieldCache.Store(t, known)
 	return known
