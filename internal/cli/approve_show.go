@@ -55,9 +55,7 @@ func showRequest(out io.Writer, w gate.Waiting, place string) {
 // requestID is the random end of the receipt's id, which the commands accept for the whole.
 func requestID(w gate.Waiting) string { return w.ID[max(0, len(w.ID)-8):] }
 
-func indented(text string) string {
-	return strings.TrimSuffix(display.Block(strings.TrimSuffix(text, "\n"), "    "), "\n")
-}
+func indented(text string) string { return display.Block(text, "    ") }
 
 func actionText(w gate.Waiting) string {
 	a := w.Action

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -78,12 +79,9 @@ func (o *recordOutput) addFlags(cmd *cobra.Command, format string) {
 		if o.format = strings.ToLower(o.format); o.file == "-" {
 			o.file = ""
 		}
-		if !cmd.Flags().Changed("format") && o.file != "" {
-			for extension, format := range map[string]string{".json": "json", ".md": "markdown"} {
-				if strings.HasSuffix(strings.ToLower(o.file), extension) {
-					o.format = format
-				}
-			}
+		if !cmd.Flags().Changed("format") {
+			byExtension := map[string]string{".json": "json", ".md": "markdown"}
+			o.format = cmp.Or(byExtension[strings.ToLower(filepath.Ext(o.file))], o.format)
 		}
 		if !slices.Contains([]string{"text", "markdown", "md", "json"}, o.format) {
 			return usagef("--format must be text, markdown, md or json, not %q", o.format)

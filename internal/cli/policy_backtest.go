@@ -57,7 +57,7 @@ named .interlock.yaml stands in for its folder's instead, as if trusted. Nothing
 func backtest(a *app, cmd *cobra.Command, q audit.Query, proposal policy.Layer) error {
 	w := cmd.OutOrStdout()
 	var tried, stricter, milder int
-	var gaps gapList
+	gaps := gapList{actions: map[string]int{}}
 	err := a.withLedger(cmd, func(s *store.Store) error {
 		return audit.Backtest(cmd.Context(), s, q, proposal, unchangedText(cmd.Context()), func(t audit.Trial) error {
 			if t.Gap != audit.NoGap && t.Before.Verdict == t.After.Verdict {
@@ -112,9 +112,6 @@ type gapList struct {
 }
 
 func (g *gapList) add(t audit.Trial) {
-	if g.actions == nil {
-		g.actions = map[string]int{}
-	}
 	if g.counts[t.Gap]++; t.Gap == audit.TextGone {
 		g.actions[display.Clip(describeStory(t.Story), 100)]++
 	}

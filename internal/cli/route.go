@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -105,19 +106,16 @@ func (a *app) routeTask(cmd *cobra.Command, router *route.Router, task route.Tas
 		if asJSON {
 			return printIndentedJSON(cmd.OutOrStdout(), r)
 		}
-		printWarnings(cmd.ErrOrStderr(), r.Warnings, r.Skills.Warnings)
+		printWarnings(cmd.ErrOrStderr(), slices.Concat(r.Warnings, r.Skills.Warnings))
 		return printRoute(cmd.OutOrStdout(), r)
 	})
 }
 
-func printWarnings(w io.Writer, lists ...[]string) {
-	said := map[string]bool{}
-	for _, list := range lists {
-		for _, warning := range list {
-			if !said[warning] {
-				fmt.Fprintln(w, "note:", display.Line(warning))
-			}
-			said[warning] = true
+// printWarnings prints each different warning once.
+func printWarnings(w io.Writer, warnings []string) {
+	for i, warning := range warnings {
+		if !slices.Contains(warnings[:i], warning) {
+			fmt.Fprintln(w, "note:", display.Line(warning))
 		}
 	}
 }

@@ -63,9 +63,10 @@ func Recall(ctx context.Context, s *store.Store, q Query) ([]Hit, error) {
 	for i, m := range found {
 		r, err := parse(m)
 		if err != nil {
-			return nil, err
+			return nil, fmt.Errorf("the stored record %s is damaged: %w", m.Subject, err)
 		}
-		hits[i] = Hit{r, math.Floor((float64(m.Matched)+m.Relevance/(m.Relevance+1))*1000) / 1000, m.Recalls}
+		score := float64(m.Matched) + m.Relevance/(m.Relevance+1)
+		hits[i] = Hit{r, math.Floor(score*1000) / 1000, m.Recalls}
 	}
 	return hits, nil
 }

@@ -72,22 +72,15 @@ func IsSaved(subject string) bool { return subject != "" && strings.Trim(subject
 
 // parse reads the kept body of a memory.
 func parse(m store.Memory) (*Record, error) {
-	var r Record
-	var d matrix.Decision
 	if IsSaved(m.Subject) {
-		return &r, unreadable(m, json.Unmarshal(m.Body, &r))
+		r := new(Record)
+		return r, json.Unmarshal(m.Body, r)
 	}
+	var d matrix.Decision
 	if err := json.Unmarshal(m.Body, &d); err != nil {
-		return nil, unreadable(m, err)
+		return nil, err
 	}
 	return fromMatrix(m.Entry, &d), nil
-}
-
-func unreadable(m store.Memory, err error) error {
-	if err == nil {
-		return nil
-	}
-	return fmt.Errorf("the stored record %s is damaged: %w", m.Subject, err)
 }
 
 // fromMatrix restates a matrix as a decision. A cell in the better half of the

@@ -45,9 +45,11 @@ func (r *Router) Audit(ctx context.Context, s *store.Store, x Execution) (Audit,
 	for _, name := range x.Executed {
 		uses = append(uses, use{name: name})
 	}
+	// An id that was copied by hand may have gained spaces or capitals.
+	pieces := strings.FieldsFunc(strings.ToLower(x.TaskID), func(r rune) bool { return r <= ' ' })
 	err := s.Read(ctx, func(tx *store.Tx) (err error) {
 		var known bool
-		task, known, err = tx.Task(strings.ToLower(strings.Map(printable, x.TaskID)))
+		task, known, err = tx.Task(strings.Join(pieces, ""))
 		switch {
 		case err != nil:
 		case !known && x.Recommended == nil:
@@ -77,13 +79,6 @@ func (r *Router) Audit(ctx context.Context, s *store.Store, x Execution) (Audit,
 	return a, nil
 }
 
-func printable(r rune) rune {
-	if r <= ' ' {
-		return -1
-	}
-	return r
-}
-
 func advised(task store.Task, listed []string) []store.TaskTool {
 	if listed == nil {
 		return task.Tools
@@ -94,9 +89,7 @@ func advised(task store.Task, listed []string) []store.TaskTool {
 		if slices.Contains(task.Tools, store.TaskTool{ID: id, Priority: Required}) {
 			t.Priority = Required
 		}
-		if !slices.Contains(tools, t) {
-			tools = append(tools, t)
-		}
+		tools = addNew(tools, t)
 	}
 	return tools
 }

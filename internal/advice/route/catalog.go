@@ -78,8 +78,6 @@ type Entry struct {
 	Reason       string `yaml:"-" json:"reason"`
 }
 
-func (e Entry) option() engine.Option { return engine.Option{Label: e.ID, Description: e.Description} }
-
 // loadCatalog reads the built-in catalog and the user's file at path, which need not exist.
 func loadCatalog(path string) (*catalog, error) {
 	c := &catalog{}

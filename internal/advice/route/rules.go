@@ -106,14 +106,14 @@ func (r *ruleScorer) capabilities(ctx context.Context) (map[string]float64, erro
 		}
 		scores[c.ID] = rounded(1 - r.doubt(c.Cues, cueDoubt)*(1-topic))
 	}
-	outside, err := r.outside(ctx)
-	for _, score := range outside {
+	if r.described, err = r.outside(ctx); err != nil {
+		return nil, err
+	}
+	for _, score := range r.described {
 		scores[connectedService] = max(scores[connectedService], score)
 	}
-	if err == nil {
-		r.scores = scores
-	}
-	return scores, err
+	r.scores = scores
+	return scores, nil
 }
 
 func (r *ruleScorer) doubt(cues []string, each float64) float64 {
@@ -129,22 +129,17 @@ func (r *ruleScorer) doubt(cues []string, each float64) float64 {
 // outside scores, by id, the usable entries that only their descriptions speak
 // for. They compete with the catalog's, so that one of them is not the best merely by being alone.
 func (r *ruleScorer) outside(ctx context.Context) (map[string]float64, error) {
-	if r.described == nil {
-		scores := map[string]float64{}
-		if usable := r.usable(); slices.ContainsFunc(usable, func(e Entry) bool { return e.Source != fromCatalog }) {
-			likeness, err := r.relevance(ctx, optionsOf(usable))
-			if err != nil {
-				return nil, err
-			}
-			for i, e := range usable {
-				if e.Source != fromCatalog {
-					scores[e.ID] = likeness[i]
-				}
-			}
-		}
-		r.described = scores
+	usable, scores := r.usable(), map[string]float64{}
+	if !slices.ContainsFunc(usable, func(e Entry) bool { return e.Source != fromCatalog }) {
+		return scores, nil
 	}
-	return r.described, nil
+	likeness, err := r.relevance(ctx, optionsOf(usable))
+	for i, e := range usable {
+		if e.Source != fromCatalog {
+			scores[e.ID] = likeness[i]
+		}
+	}
+	return scores, err
 }
 
 func (r *ruleScorer) tools(ctx context.Context, entries []Entry) ([]float64, error) {
@@ -193,7 +188,7 @@ func rounded(score float64) float64 { return min(ceiling, math.Round(score*1e4)/
 func optionsOf(entries []Entry) []engine.Option {
 	options := make([]engine.Option, len(entries))
 	for i, e := range entries {
-		options[i] = e.option()
+		options[i] = engine.Option{Label: e.ID, Description: e.Description}
 	}
 	return options
 }

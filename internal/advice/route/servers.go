@@ -75,7 +75,7 @@ func within(root, path string) bool {
 	return path == root || strings.HasPrefix(path, strings.TrimSuffix(root, string(os.PathSeparator))+string(os.PathSeparator))
 }
 
-func addNew(list []string, item string) []string {
+func addNew[T comparable](list []T, item T) []T {
 	if slices.Contains(list, item) {
 		return list
 	}

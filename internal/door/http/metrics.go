@@ -34,9 +34,6 @@ type Metrics struct {
 func (m *Metrics) Decision(verdict string, took time.Duration) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.decisions == nil {
-		m.decisions = map[string]uint64{}
-	}
 	m.decisions[verdict]++
 	m.decided++
 	m.deciding += took
@@ -55,9 +52,6 @@ func (m *Metrics) count(next http.Handler) http.Handler {
 			m.running.Add(-1)
 			m.mu.Lock()
 			defer m.mu.Unlock()
-			if m.requests == nil {
-				m.requests = map[int]uint64{}
-			}
 			m.requests[cmp.Or(sw.status, http.StatusOK)]++
 		}()
 		next.ServeHTTP(sw, r)

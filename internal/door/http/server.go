@@ -92,7 +92,7 @@ func configure(o Options) (*Server, *net.TCPAddr, error) {
 		s.tls = &tls.Config{Certificates: []tls.Certificate{cert}, MinVersion: tls.VersionTLS12}
 	}
 	s.access = newAccess(o, tokens, !addr.IP.IsLoopback(), s.tls)
-	s.metrics.started = time.Now()
+	s.metrics = Metrics{started: time.Now(), requests: map[int]uint64{}, decisions: map[string]uint64{}}
 	return s, addr, nil
 }
 

@@ -15,7 +15,6 @@ package canon
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 
@@ -91,13 +90,6 @@ func Marshal(v any) ([]byte, error) {
 		return nil, err
 	}
 	return Limits{Bytes: len(data), Depth: 2 * MaxDepth}.Canonical(data)
-}
-
-func (l Limits) scan(data []byte, number func(start, end int)) error {
-	if limit := cmp.Or(l.Bytes, MaxBytes); len(data) > limit {
-		return SizeError(limit)
-	}
-	return scan(data, cmp.Or(l.Depth, MaxDepth), number)
 }
 
 // SizeError is the error for a text longer than limit bytes, for readers that

@@ -2,6 +2,7 @@ package canon
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -16,7 +17,11 @@ import (
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}
 
 // scan checks that data is one JSON value, and calls number with the place of each number in it.
-func scan(data []byte, maxDepth int, number func(start, end int)) error {
+func (l Limits) scan(data []byte, number func(start, end int)) error {
+	maxBytes, maxDepth := cmp.Or(l.Bytes, MaxBytes), cmp.Or(l.Depth, MaxDepth)
+	if len(data) > maxBytes {
+		return SizeError(maxBytes)
+	}
 	d := decoders.Get().(*jsontext.Decoder)
 	defer func() {
 		d.Reset(new(bytes.Buffer)) // lets go of data
