@@ -66,7 +66,7 @@ func printChecks(w io.Writer, checks []doctor.Check, home string) {
 	indent := fmt.Sprintf("%*s", width+8, "")
 	for _, c := range checks {
 		status := paint.Paint(colours[c.Status], fmt.Sprintf("%-4s", c.Status))
-		fmt.Fprintf(w, "%s  %-*s  %s\n", status, width, c.Name, display.Block(abbreviateHome(c.Detail, home), indent)[len(indent):])
+		fmt.Fprintf(w, "%s  %-*s  %s\n", status, width, c.Name, display.Hanging(abbreviateHome(c.Detail, home), indent))
 		if c.Fix != "" {
 			fmt.Fprintf(w, "%sfix: %s\n", indent, display.Line(c.Fix))
 		}

@@ -16,6 +16,7 @@ import (
 
 	"github.com/interlock/interlock/internal/advice/matrix/lab"
 	"github.com/interlock/interlock/internal/advice/matrix/report"
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/store"
 	"github.com/interlock/interlock/internal/text/display"
 )
@@ -92,9 +93,8 @@ func (o *recordOutput) addFlags(cmd *cobra.Command, format string) {
 
 // replaces reports whether the output would be written over the named file.
 func (o *recordOutput) replaces(name string) bool {
-	output, errOutput := os.Stat(o.file)
-	input, errInput := os.Stat(name)
-	return errOutput == nil && errInput == nil && input.Mode().IsRegular() && os.SameFile(input, output)
+	input, err := os.Stat(name)
+	return err == nil && input.Mode().IsRegular() && home.SameFile(name, o.file)
 }
 
 func (o *recordOutput) write(cmd *cobra.Command, doc lab.Document) (err error) {

@@ -108,7 +108,7 @@ func (f *proxyFlags) config(command []string) (c proxy.Config, err error) {
 	// Paths in a call are the server's, wherever its client is.
 	c.Elsewhere = c.URL != nil || proxy.RunsElsewhere(command)
 	cwd, err := filepath.Abs(f.cwd)
-	if info, statErr := os.Stat(cwd); err != nil || statErr != nil || !info.IsDir() {
+	if err != nil || !isFolder(cwd) {
 		return c, usagef("--cwd: %s is not a folder", cmp.Or(cwd, f.cwd))
 	}
 	c.Cwd = filepath.ToSlash(cwd)

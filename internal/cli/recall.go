@@ -64,7 +64,7 @@ func hitsText(hits []memory.Hit, full bool, paint display.Painter) string {
 		day, _, _ := strings.Cut(hit.CreatedAt, "T")
 		id := cmp.Or(hit.MatrixID, strconv.FormatInt(hit.ID, 10))
 		fmt.Fprintln(&b, paint.Paint(display.Bold, display.Line(hit.Title)))
-		fmt.Fprintf(&b, "  chose: %s\n  why:   %s\n", paint.Paint(display.Green, display.Line(hit.Selected)), display.Block(hit.Rationale, "         ")[9:])
+		fmt.Fprintf(&b, "  chose: %s\n  why:   %s\n", paint.Paint(display.Green, display.Line(hit.Selected)), display.Hanging(hit.Rationale, "         "))
 		if full {
 			writeOptions(&b, hit.Options)
 		}

@@ -47,7 +47,7 @@ func Main() int {
 		exit.err = fmt.Errorf("%w\nsee '%s --help'", err, cmd.CommandPath())
 	}
 	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, "interlock:", display.Block(exit.err.Error(), "  ")[2:])
+		fmt.Fprintln(os.Stderr, "interlock:", display.Hanging(exit.err.Error(), "  "))
 	}
 	return exit.status
 }

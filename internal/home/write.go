@@ -32,3 +32,10 @@ func WriteFile(path string, data []byte) error {
 	}
 	return nil
 }
+
+// SameFile reports whether two paths lead to one file or folder, which exists.
+func SameFile(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(x, y)
+}

@@ -145,8 +145,10 @@ func (tx *Tx) one(query string, values args, dest ...any) (found bool, err error
 // collect returns a value for each row of a query. read fills it in from the row.
 func collect[T any](tx *Tx, query string, values args, read func(scanner, *T) error) (list []T, err error) {
 	err = tx.each(query, values, func(scan scanner) error {
-		list = append(list, *new(T))
-		return read(scan, &list[len(list)-1])
+		var value T
+		err := read(scan, &value)
+		list = append(list, value)
+		return err
 	})
 	return list, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/pattern/pathset"
 )
 
@@ -78,7 +79,7 @@ func choose(started string, open []string) place {
 // isNoProject reports whether dir is the home folder or the root of the file system.
 func isNoProject(dir string) bool {
 	user, _ := os.UserHomeDir()
-	return sameFolder(dir, user) || filepath.Dir(dir) == dir
+	return home.SameFile(dir, user) || filepath.Dir(dir) == dir
 }
 
 // roots asks the client for its folders. It returns nil if the client has none, or fails to say.
@@ -122,10 +123,4 @@ func existing(paths []string) (dirs []string) {
 		}
 	}
 	return dirs
-}
-
-func sameFolder(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }

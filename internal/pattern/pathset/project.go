@@ -9,7 +9,7 @@ import (
 
 // ProjectPattern returns an allow entry's project with ~ spelled out, as a clean path.
 func ProjectPattern(project, home string) string {
-	if project == "~" || strings.HasPrefix(project, "~/") {
+	if FromHome(project) {
 		project = home + project[1:]
 	}
 	return path.Clean(project)

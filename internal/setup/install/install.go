@@ -16,6 +16,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/interlock/interlock/internal/home"
 	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/text/confedit"
 )
@@ -215,7 +216,7 @@ func Programs() (program, hook string, err error) {
 		return "", "", fmt.Errorf("%s is a temporary build, and hooks would stop working with it: run `go install ./cmd/...` and use that binary", program)
 	}
 	// A link on the PATH outlives the versioned file that it points to.
-	if link, err := exec.LookPath("interlock"); err == nil && filepath.IsAbs(link) && sameFile(link, program) {
+	if link, err := exec.LookPath("interlock"); err == nil && filepath.IsAbs(link) && home.SameFile(link, program) {
 		program = link
 	}
 	hook = filepath.Join(filepath.Dir(program), "interlock-hook")
@@ -234,12 +235,6 @@ func temporary(program string) bool {
 	return slices.ContainsFunc(strings.Split(filepath.ToSlash(filepath.Dir(program)), "/"), func(name string) bool {
 		return strings.TrimRight(name, "0123456789") == "go-build"
 	})
-}
-
-func sameFile(a, b string) bool {
-	x, errA := os.Stat(a)
-	y, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(x, y)
 }
 
 func (in *Installer) dataFlags() []string {

@@ -47,6 +47,9 @@ func Block(s, indent string) string {
 	return strings.Join(lines, "\n")
 }
 
+// Hanging is Block for text that follows a label, so that its first line needs no indent.
+func Hanging(s, indent string) string { return Block(s, indent)[len(indent):] }
+
 // Clip shortens s to at most width characters, ending it with an ellipsis.
 func Clip(s string, width int) string {
 	if utf8.RuneCountInString(s) <= width {
