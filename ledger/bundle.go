@@ -66,14 +66,14 @@ func VerifyBundle(r io.Reader, opts BundleOptions) (Report, error) {
 	lines := &bundleReader{Scanner: bufio.NewScanner(r)}
 	lines.Buffer(nil, maxBundleLine)
 	var header BundleHeader
-	if found, err := lines.next(&header); err != nil || !found || header.Format != WholeLedger && header.Format != OneEntry {
+	found, err := lines.next(&header)
+	if knownFormat := header.Format == WholeLedger || header.Format == OneEntry; err != nil || !found || !knownFormat {
 		return Report{}, errors.Join(errors.New("not a bundle: its first line is not the header that `interlock ledger export` or `prove` writes"), lines.Err())
 	}
 	if opts.Verifier != "" && opts.Verifier != header.Verifier {
 		return Report{}, Faultf(0, "the bundle is signed by another key: %s", header.Verifier)
 	}
 	report := Report{Verifier: header.Verifier}
-	var err error
 	if report.Checkpoint, err = OpenCheckpoint([]byte(header.Checkpoint), header.Verifier); err != nil {
 		return Report{}, Faultf(0, "%v", err)
 	}
@@ -108,7 +108,8 @@ func (r *Report) checkLedger(header BundleHeader, lines *bundleReader, progress 
 		} else if !found {
 			break
 		}
-		if line.Policy != "" && line.Entry == "" && line.Detail == "" && line.Leaf == nil {
+		hasEntryParts := line.Entry != "" || line.Detail != "" || line.Leaf != nil
+		if line.Policy != "" && !hasEntryParts {
 			policies[Digest([]byte(line.Policy))] = true
 			continue
 		}
@@ -195,6 +196,7 @@ func decodeStrictly(data []byte, v any) error {
 	if err := (canon.Limits{Bytes: maxBundleLine}).Check(data); err != nil {
 		return err
 	}
+	// encoding/json ignores letter case, even beyond ASCII, so "Entry" would pass for "entry".
 	for name := range canon.Members(data) {
 		if name != strings.ToLower(name) || strings.ContainsFunc(name, func(r rune) bool { return r > 'z' }) {
 			return fmt.Errorf("unknown member %q", name)

@@ -13,7 +13,8 @@ import (
 // inForce reports whether a rule of f applies. The programs of a pack that is
 // switched off stay: they only say what a command does, which other packs' rules may care about.
 func (p *Policy) inForce(f *File, r *Rule) bool {
-	return (r.Profile == "" || r.Profile == "default" || p.strict) && !slices.Contains(p.off, f.Pack) && !slices.Contains(p.off, r.ID)
+	inProfile := r.Profile == "" || r.Profile == "default" || p.strict
+	return inProfile && !slices.Contains(p.off, f.Pack) && !slices.Contains(p.off, r.ID)
 }
 
 // Rules returns the rules in force.
@@ -48,7 +49,8 @@ func (p *Policy) groupByEffect(places []index.Place) map[Effect][]*Rule {
 type Reading struct {
 	*Program
 	From int
-	// Untrusted says that the index.Entry may add effects, but explains nothing away.
+	// Untrusted says that the Program comes from a file that nobody has trusted. It may
+	// add effects, but never makes a command count as understood.
 	Untrusted bool
 }
 
@@ -77,8 +79,9 @@ func (p *Policy) Match(name string, args []string, stdin string, env func() []st
 				continue
 			}
 			r := &f.Rules[e.Item]
-			if _, ok := fits(r.Command[e.Command], e); ok && p.inForce(f, r) && !slices.Contains(rules, r) && !slices.Contains(args, "--help") &&
-				p.matchesRegex(r, name, args, stdin) && !exempt(r.Unless, args, env, surely) {
+			_, ok := fits(r.Command[e.Command], e)
+			applies := ok && p.inForce(f, r) && !slices.Contains(args, "--help")
+			if applies && !slices.Contains(rules, r) && p.matchesRegex(r, name, args, stdin) && !exempt(r.Unless, args, env, surely) {
 				rules = append(rules, r)
 			}
 		}

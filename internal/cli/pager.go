@@ -51,5 +51,6 @@ func runPager(w io.Writer, pager, text string) bool {
 	defer signal.Stop(interrupts)
 	err := cmd.Run()
 	exit, ran := errors.AsType[*exec.ExitError](err)
-	return err == nil || ran && exit.ExitCode() != exitNotFound && exit.ExitCode() != exitCannotRun
+	failedOnceStarted := ran && exit.ExitCode() != exitNotFound && exit.ExitCode() != exitCannotRun
+	return err == nil || failedOnceStarted
 }

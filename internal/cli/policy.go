@@ -191,7 +191,8 @@ func showLayer(out io.Writer, layer policy.Layer) {
 	show("rules", rules...)
 	show("hidden tools", f.Hide...)
 	for _, allow := range f.Allow {
-		show("allow", strings.Split(strings.ReplaceAll(strings.TrimSpace(policyfile.Format([]policy.Allow{allow})[2:]), "\n  ", "\n"), "\n")...)
+		item := strings.TrimPrefix(policyfile.Format([]policy.Allow{allow}), "- ")
+		show("allow", strings.Split(strings.ReplaceAll(strings.TrimSpace(item), "\n  ", "\n"), "\n")...)
 	}
 }
 

@@ -80,7 +80,8 @@ func (f *proxyFlags) config(command []string) (c proxy.Config, err error) {
 	case f.timeout < 0 || f.maxSessions < 1:
 		return c, usagef("--timeout cannot be negative, and --max-sessions is at least 1")
 	case f.url != "":
-		if c.URL, err = url.Parse(f.url); err != nil || c.URL.Host == "" || c.URL.Scheme != "http" && c.URL.Scheme != "https" {
+		c.URL, err = url.Parse(f.url)
+		if err != nil || c.URL.Host == "" || !slices.Contains([]string{"http", "https"}, c.URL.Scheme) {
 			return c, usagef("--url must be an http:// or https:// address")
 		}
 		c.Name, c.SendsTo = cmp.Or(f.name, c.URL.Host), proxy.Destination(c.URL)

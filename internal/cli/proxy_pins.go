@@ -15,6 +15,14 @@ import (
 	"github.com/interlock/interlock/internal/text/display"
 )
 
+// A pinLine is one line of 'pins --json'.
+type pinLine struct {
+	Server     string          `json:"server"`
+	Name       string          `json:"name"`
+	Definition json.RawMessage `json:"definition"`
+	Changed    json.RawMessage `json:"changed,omitempty"`
+}
+
 func pinsCommand(a *app) *cobra.Command {
 	var asJSON bool
 	cmd := &cobra.Command{
@@ -24,22 +32,21 @@ func pinsCommand(a *app) *cobra.Command {
   interlock pins accept files    take the changes after upgrading the server "files"`,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			pins, err := a.pins(cmd, args)
-			if err == nil && len(pins) == 0 {
+			if err != nil {
+				return err
+			}
+			if len(pins) == 0 {
 				fmt.Fprintln(cmd.ErrOrStderr(), "No tool is pinned yet. 'interlock proxy' pins a server's tools when it first sees them.")
 			}
-			for i := 0; err == nil && i < len(pins); i++ {
-				if p := pins[i]; asJSON {
-					err = printJSONLine(cmd.OutOrStdout(), struct {
-						Server     string          `json:"server"`
-						Name       string          `json:"name"`
-						Definition json.RawMessage `json:"definition"`
-						Changed    json.RawMessage `json:"changed,omitempty"`
-					}{p.Server, p.Name, json.RawMessage(p.Definition), json.RawMessage(p.Changed)})
-				} else {
+			for _, p := range pins {
+				line := pinLine{p.Server, p.Name, json.RawMessage(p.Definition), json.RawMessage(p.Changed)}
+				if !asJSON {
 					printPin(cmd.OutOrStdout(), p)
+				} else if err := printJSONLine(cmd.OutOrStdout(), line); err != nil {
+					return err
 				}
 			}
-			return err
+			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print each tool with its whole definition, one a line")

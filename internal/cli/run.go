@@ -69,7 +69,8 @@ func planRun(args []string) (action assess.Action, child *exec.Cmd, err error) {
 	if info, err := os.Stdin.Stat(); err == nil {
 		action.OpenStdin = info.Mode()&fs.ModeCharDevice == 0 // a pipe or file could feed an interpreter unseen
 	}
-	if _, notAProgram := exec.LookPath(args[0]); len(args) == 1 && notAProgram != nil && strings.ContainsAny(args[0], " \t\n") {
+	_, notAProgram := exec.LookPath(args[0])
+	if isShellLine := len(args) == 1 && notAProgram != nil && strings.ContainsAny(args[0], " \t\n"); isShellLine {
 		action.Command, args = args[0], []string{"bash", "-c", "--", args[0]}
 	} else if action.Command, err = shellText(args); err != nil {
 		return action, nil, err

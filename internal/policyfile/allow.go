@@ -43,7 +43,7 @@ func list(allows []policy.Allow) *yaml.Node {
 		item := new(yaml.Node)
 		exactly := a.Exactly
 		if exactly != "" {
-			a.Exactly = "x"
+			a.Exactly = "x" // holds its place; the text is put in below
 		}
 		_ = item.Encode(entry(a)) // only strings
 		for i := 0; i < len(item.Content); i += 2 {

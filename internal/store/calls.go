@@ -1,6 +1,9 @@
 package store
 
-import "time"
+import (
+	"encoding/binary"
+	"time"
+)
 
 // A Call ties a host's call to the decision on it, so that a second delivery and
 // the outcome can find that decision. Both ids are keyed digests.
@@ -17,7 +20,7 @@ const (
 
 // SaveCall remembers c in place of any call with the same id and action.
 func (tx *Tx) SaveCall(c Call) error {
-	if (int(c.ID[0])<<8|int(c.ID[1]))%sweepEvery == 0 {
+	if binary.BigEndian.Uint16(c.ID)%sweepEvery == 0 { // a digest is as good as a random number
 		if err := tx.command("DELETE FROM calls WHERE time < $1", millis(tx.now.Add(-callLife))); err != nil {
 			return err
 		}

@@ -108,8 +108,9 @@ func (s *Store) prepareFile() (writable bool, err error) {
 func (s *Store) wasEmptied() bool {
 	_, keyErr := os.Stat(s.cfg.Dirs.Key())
 	_, markErr := os.Stat(s.name + newMark)
+	heldLedger := keyErr == nil && markErr != nil
 	info, err := os.Stat(s.name)
-	return keyErr == nil && markErr != nil && err == nil && info.Size() < sqliteHeader
+	return heldLedger && err == nil && info.Size() < sqliteHeader
 }
 
 // checkFile keeps a long-lived process from recording into a file that nobody else can find.

@@ -95,7 +95,8 @@ func stateText(state json.RawMessage) string {
 	for _, value := range canon.Elements(state) {
 		parts = append(parts, stateText(value))
 	}
-	if state = bytes.TrimSpace(state); len(state) > 0 && !bytes.ContainsAny(state[:1], "{[nf") {
+	state = bytes.TrimSpace(state)
+	if readsAsText := len(state) > 0 && !bytes.ContainsAny(state[:1], "{[nf"); readsAsText { // not an object, a list, null or false
 		text := string(state)
 		_ = json.Unmarshal(state, &text) // a number stays as it was written
 		parts = append(parts, text)

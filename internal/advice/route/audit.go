@@ -138,8 +138,9 @@ func (c *catalog) counts(config *configured, id string, u use) bool {
 	servers := []string{id}
 	if i := slices.IndexFunc(c.Tools, func(e Entry) bool { return e.ID == id }); i >= 0 {
 		e := c.Tools[i]
-		if slices.ContainsFunc(e.Aliases, func(alias string) bool { return sameName(alias, name) }) ||
-			slices.ContainsFunc(u.programs, func(p string) bool { return slices.Contains(e.Programs, p) }) {
+		byAlias := slices.ContainsFunc(e.Aliases, func(alias string) bool { return sameName(alias, name) })
+		byProgram := slices.ContainsFunc(u.programs, func(p string) bool { return slices.Contains(e.Programs, p) })
+		if byAlias || byProgram {
 			return true
 		}
 		if server, _, ok := strings.Cut(name, "/"); ok {

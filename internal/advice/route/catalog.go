@@ -107,7 +107,8 @@ func (c *catalog) overlay(text, source string) error {
 		return plainly(err)
 	}
 	var next *yaml.Node
-	if err := decoder.Decode(&next); !errors.Is(err, io.EOF) && (err != nil || next.Content[0].Tag != "!!null") {
+	err := decoder.Decode(&next)
+	if restIsEmpty := errors.Is(err, io.EOF) || err == nil && next.Content[0].Tag == "!!null"; !restIsEmpty {
 		return errors.New("it has a second document after ---; put everything in one")
 	}
 	capabilities, tools := layer.Capabilities, layer.Tools

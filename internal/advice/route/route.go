@@ -174,7 +174,8 @@ func (r *Router) begin(t Task, seen []SeenTool) (*call, error) {
 }
 
 func checkNames(what string, names []string) error {
-	if len(names) > maxNames || slices.ContainsFunc(names, func(n string) bool { return strings.TrimSpace(n) == "" || len(n) > maxName }) {
+	invalid := func(name string) bool { return strings.TrimSpace(name) == "" || len(name) > maxName }
+	if len(names) > maxNames || slices.ContainsFunc(names, invalid) {
 		return badf("%s takes at most %d names, none blank or over the limit of %d bytes", what, maxNames, maxName)
 	}
 	return nil

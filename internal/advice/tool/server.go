@@ -55,7 +55,9 @@ func NewServer(opts Options, tools []Tool) (*mcp.Server, error) {
 	}
 	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
 		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-			if call, ok := req.(*mcp.CallToolRequest); ok && call.Params != nil && opts.Unknown != nil && offered[call.Params.Name] == nil {
+			call, isCall := req.(*mcp.CallToolRequest)
+			notOffered := isCall && call.Params != nil && offered[call.Params.Name] == nil
+			if notOffered && opts.Unknown != nil {
 				return opts.Unknown(call.Params.Name).result(), nil
 			}
 			result, err := next(ctx, method, req)

@@ -40,7 +40,7 @@ func screen(l jsonl.Line) (jsonrpc.Message, *jsonrpc.Error) {
 // errorLine is the answer to a refused line, under its id if it has a usable one.
 func errorLine(l jsonl.Line, refusal *jsonrpc.Error) ([]byte, error) {
 	id := l.ID()
-	if id == nil || bytes.ContainsAny(id[:1], "{[tf") {
+	if id == nil || bytes.ContainsAny(id[:1], "{[tf") { // an object, a list or a boolean is no id
 		id = json.RawMessage("null")
 	}
 	return json.Marshal(struct {

@@ -69,8 +69,8 @@ func (s *session) call(r *request, t *turn) {
 func (s *session) describe(r *request, t *turn, state *round) (gate.Request, error) {
 	p, name := s.proxy, canon.Text(r.param("name"))
 	redefined, err := s.definition(r, name, t)
-	// A stateless call comes again for each answer that the server wants, and must be judged
-	// as the same action each time, though confirming it the first time made the change the new pin.
+	// A stateless client repeats its call whenever the server wants more input. Confirming the first
+	// call pinned the changed definition, so the change is remembered, to keep the action the same.
 	state.Redefined = cmp.Or(redefined, state.Redefined)
 	req := gate.Request{Door: gate.DoorProxy, OverHTTP: s.overHTTP, Definition: r.definition, Action: assess.Action{
 		Kind: assess.KindTool, Cwd: p.Cwd, Server: p.Name, Tool: name, SendsTo: p.SendsTo, Elsewhere: p.Elsewhere,

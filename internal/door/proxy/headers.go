@@ -119,8 +119,9 @@ func headerSays(header, want string) bool {
 // checkHeaders refuses a request whose headers disagree with its body.
 func checkHeaders(h http.Header, m *message) *refusal {
 	declared, inBody := h.Get(headerVersion), canon.Text(m.meta(metaVersion))
+	unknownVersion := declared < statelessVersion && !slices.Contains([]string{"", "2024-11-05", "2025-03-26", "2025-06-18", primingVersion}, declared)
 	switch {
-	case declared < statelessVersion && !slices.Contains([]string{"", "2024-11-05", "2025-03-26", "2025-06-18", primingVersion}, declared) && inBody == "":
+	case unknownVersion && inBody == "":
 		return &refusal{codeInvalidRequest, fmt.Sprintf("there is no protocol version %.32q", declared)}
 	case !m.isRequest() || declared < statelessVersion && inBody == "":
 		return nil

@@ -61,7 +61,7 @@ func (s *session) relay(f frame, via *request) {
 		} else {
 			r = s.event(m, via)
 		}
-		intact = intact && len(part) == len(m.raw) && &part[0] == &m.raw[0]
+		intact = intact && bytes.Equal(part, m.raw)
 		if part == nil {
 			continue
 		}

@@ -153,8 +153,9 @@ func fields(object []byte, names ...string) ([]json.RawMessage, error) {
 			}
 		}
 	}
-	// Members stops early at a key that is not valid Unicode.
-	if body := bytes.TrimSpace(object[:len(object)-1]); &body[len(body)-1] != &last[len(last)-1] {
+	// Members stops early at a key that is not valid Unicode, and then its last value is not the object's.
+	body := bytes.TrimSpace(object[:len(object)-1])
+	if reachedEnd := &body[len(body)-1] == &last[len(last)-1]; !reachedEnd {
 		return nil, errors.New("a key is not valid Unicode")
 	}
 	return values, nil

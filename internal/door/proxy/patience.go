@@ -19,9 +19,9 @@ const (
 // means for ever.
 func (p *Proxy) patience(method string) time.Duration {
 	switch {
-	case method == methodListen || method == "tasks/result":
+	case method == methodListen, method == "tasks/result":
 		return 0
-	case method == methodInitialize || method == "server/discover" || method == "ping" || strings.HasSuffix(method, "/list"):
+	case method == methodInitialize, method == "server/discover", method == "ping", strings.HasSuffix(method, "/list"):
 		return min(p.Timeout, briefTimeout)
 	}
 	return p.Timeout

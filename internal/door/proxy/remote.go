@@ -120,9 +120,10 @@ func (u *remote) exchange(ctx context.Context, f frame, rs []*request) error {
 	if err != nil {
 		return err
 	}
-	if expired := resp.Request.Header.Get(headerSession); expired != "" && resp.StatusCode == http.StatusNotFound && r != nil {
+	sessionID := resp.Request.Header.Get(headerSession)
+	if sessionEnded := sessionID != "" && resp.StatusCode == http.StatusNotFound; sessionEnded && r != nil {
 		_ = resp.Body.Close()
-		if err := u.renew(ctx, expired); err != nil {
+		if err := u.renew(ctx, sessionID); err != nil {
 			return &unsentError{fmt.Errorf("the server ended its session, and a new one failed: %w", err)}
 		}
 		if r.method == methodCall {

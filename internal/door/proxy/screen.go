@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -76,7 +77,7 @@ func screenCall(params json.RawMessage) error {
 }
 
 func validID(id json.RawMessage) bool {
-	return len(id) > 0 && (id[0] == '"' || id[0] == '-' || '0' <= id[0] && id[0] <= '9')
+	return len(id) > 0 && bytes.ContainsAny(id[:1], `"-0123456789`) // a string or a number
 }
 
 // resemblesCall reports whether a lenient router could take method for tools/call.

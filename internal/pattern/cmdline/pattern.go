@@ -175,9 +175,9 @@ func ProgramName(word string) string {
 	if name == "cli" && word[0] == '@' {
 		name, _, _ = strings.Cut(word[1:], "/")
 	}
-	if dot := len(name) - len(".exe"); dot > 0 && name[dot] == '.' {
-		if ext := name[dot+1:]; ext == "exe" || ext == "cmd" || ext == "bat" || ext == "com" {
-			return name[:dot]
+	for _, extension := range []string{".exe", ".cmd", ".bat", ".com"} {
+		if stem, ok := strings.CutSuffix(name, extension); ok && stem != "" {
+			return stem
 		}
 	}
 	return name

@@ -16,18 +16,20 @@ const maxCluster = 4
 func MatchSurely(pattern string, args, switches []string) (end int, ok bool) {
 	sure := slices.Clone(args)
 	for i, arg := range args {
+		oneDashWord := len(arg) > 1+maxCluster && arg[1] != '-' // such as -Force
 		switch {
 		case !IsFlag(arg) || strings.Contains(arg, "="):
 		case slices.Contains(switches, arg) && !strings.Contains(pattern, arg):
 			sure[i] = "--" // still a flag, but with no value to pass over
 		case i+1 < len(args) && strings.EqualFold(args[i+1], "false"):
 			sure[i] += "=false"
-		case arg[1] != '-' && len(arg) > 1+maxCluster && !strings.Contains(pattern, arg) && !strings.Contains(pattern, arg[:2]+"="):
-			sure[i] = "-" + arg
+		case oneDashWord && !strings.Contains(pattern, arg) && !strings.Contains(pattern, arg[:2]+"="):
+			sure[i] = "-" + arg // as a long flag, it is not read as a cluster
 		}
 	}
 	end, ok = Match(pattern, sure)
-	if !ok || end < 2 || strings.Contains(pattern, "...") || !mayBeValue(sure, end-1) {
+	endsInValue := ok && mayBeValue(sure, end-1)
+	if !endsInValue || strings.Contains(pattern, "...") {
 		return end, ok
 	}
 	sure[end-1] = "" // the same word may come again, as the operand

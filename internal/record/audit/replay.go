@@ -134,7 +134,8 @@ func try(story Story, then, proposed *policy.Policy, source TextSource) Trial {
 // standIn replaces a diff, which is not stored, by its measured size.
 func standIn(d *detail.Decision) assess.Action {
 	a := d.Action
-	if size := d.Decision.Change; size != nil && a.Kind == assess.KindChange && (a.From != "" || d.Content != nil) {
+	hadDiff := a.Kind == assess.KindChange && (a.From != "" || d.Content != nil)
+	if size := d.Decision.Change; hadDiff && size != nil {
 		a.From, a.Signals = "", fmt.Appendf(nil, `{"files_touched":%d,"diff_lines_total":%d}`, size.Files, size.Lines)
 	}
 	return a

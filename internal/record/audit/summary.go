@@ -125,7 +125,8 @@ func tally(stops []*stop) []Tally {
 				tallies[rule] = t
 			}
 			t.Stops++
-			*[]*int{unanswered: &t.Unanswered, byCaller: &t.ByCaller, refused: &t.Refused, approved: &t.Approved, blocked: &t.Blocked}[st.ending]++
+			counters := [...]*int{unanswered: &t.Unanswered, byCaller: &t.ByCaller, refused: &t.Refused, approved: &t.Approved, blocked: &t.Blocked}
+			*counters[st.ending]++
 			widen(t.Quiet, st.scope)
 		}
 	}

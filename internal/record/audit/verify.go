@@ -21,7 +21,9 @@ type Report struct {
 	// Unsealed says why the head's seal could not be checked, if it could not.
 	Unsealed error
 
-	receiptEntries int64 // those seen in the ledger, less those that its index led to
+	// receiptEntries goes up for each entry that changes a receipt, and down when the
+	// database's index finds that entry. It ends at 0 unless the index hides one.
+	receiptEntries int64
 }
 
 // Verify rehashes every entry, detail, policy and saved record, and checks the receipts
@@ -177,7 +179,11 @@ func (r *Report) checkReceipts(tx *store.Tx) error {
 
 // advance applies an entry to the receipt that it is about.
 func advance(r *receipt.Receipt, e ledger.Entry) error {
-	if wanted := e.Event != ledger.ReceiptIssued; (r.State == receipt.Active) != wanted || r.State == receipt.Consumed {
+	needs := receipt.Active
+	if e.Event == ledger.ReceiptIssued {
+		needs = receipt.Missing
+	}
+	if r.State != needs {
 		return ledger.Faultf(e.Seq, "%s for receipt %s, which was %s", e.Event, r.ID, r.State)
 	}
 	switch e.Event {

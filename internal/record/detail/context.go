@@ -91,7 +91,9 @@ func quotedSecrets(command string) *strings.Replacer {
 		if next, _, _ := strings.Cut(masked, maskPrefix); masked != "" {
 			end = max(strings.Index(rest, next), 0)
 		}
-		if value := rest[:end]; len(value) >= minVariable && strings.ContainsAny(value, "0123456789 ") && !strings.HasPrefix(value, "/") {
+		value := rest[:end]
+		wordOrPath := !strings.ContainsAny(value, "0123456789 ") || strings.HasPrefix(value, "/")
+		if len(value) >= minVariable && !wordOrPath {
 			pairs = append(pairs, value, maskPrefix+after[:len(after)-len(masked)])
 		}
 		rest = rest[end:]

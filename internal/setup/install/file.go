@@ -94,7 +94,8 @@ func removeFolders(dir string, roots []string) {
 	for ; !slices.Contains(roots, dir); dir = filepath.Dir(dir) {
 		// Install's folders are private, and Remove refuses one that is not empty.
 		info, err := os.Lstat(dir)
-		if err != nil || !info.IsDir() || runtime.GOOS != "windows" && info.Mode().Perm() != folderMode || os.Remove(dir) != nil {
+		mayBeOurs := err == nil && info.IsDir() && (runtime.GOOS == "windows" || info.Mode().Perm() == folderMode)
+		if !mayBeOurs || os.Remove(dir) != nil {
 			return
 		}
 	}

@@ -188,7 +188,8 @@ func (in *Installer) revise(r *Report, file settingsFile, whole func(host.File) 
 		content, err := doc.Bytes()
 		left := strings.Join(strings.Fields(string(content)), "")
 		version, _ := host.Members{"version", f.Host.Hooks.Version}.MarshalJSON()
-		return revision{content: content, changes: e.changes, notes: e.notes, empty: left == "" || left == "{}" || left == string(version)}, err
+		noSettings := left == "" || left == "{}" || left == string(version)
+		return revision{content: content, changes: e.changes, notes: e.notes, empty: noSettings}, err
 	})
 }
 

@@ -98,7 +98,8 @@ type Painter struct{ on bool }
 // PainterFor colours only for a terminal, and never with NO_COLOR.
 func PainterFor(w io.Writer) Painter {
 	f, ok := w.(*os.File)
-	return Painter{ok && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(f.Fd()))}
+	wanted := os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+	return Painter{wanted && ok && term.IsTerminal(int(f.Fd()))}
 }
 
 // Paint returns s in colour c.

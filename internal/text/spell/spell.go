@@ -35,7 +35,7 @@ func distance(a, b string) int {
 			d[i][j] = min(d[i-1][j], d[i][j-1], d[i-1][j-1]) + 1
 			if a[i-1] == b[j-1] {
 				d[i][j] = d[i-1][j-1]
-			} else if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
+			} else if swapped := i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1]; swapped {
 				d[i][j] = min(d[i][j], d[i-2][j-2]+1)
 			}
 		}

@@ -60,7 +60,7 @@ func (style numberStyle) weight(text string) (float64, error) {
 	return parseNumber(text)
 }
 
-// score reads a number, which may be written as "7/10".
+// parseScore reads a number, which may be written as "7/10".
 func parseScore(text string) (float64, error) {
 	return parseNumber(strings.TrimSuffix(strings.ReplaceAll(plain(text), " / ", "/"), "/10"))
 }

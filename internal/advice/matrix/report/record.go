@@ -86,6 +86,11 @@ type Export struct {
 	Decision json.RawMessage
 }
 
+// stampRows matches the rows that [page.header] writes, and captures the generator, the entry and the hash.
+const stampRows = `(?m)^\| *Generator *\| *(.*?) *\|\n` +
+	`\| *Ledger entry *\| *(\d{1,18}) *\|\n` +
+	"\\| *Record hash *\\| *`(.*)` *\\|$"
+
 // ReadExport finds the stamp of an exported record, and its data if it is JSON.
 func ReadExport(text string) (Export, error) {
 	var e Export
@@ -98,7 +103,7 @@ func ReadExport(text string) (Export, error) {
 			return e, errors.New("it is not a valid JSON record: " + err.Error())
 		}
 		e = Export{Stamp{doc.GeneratedBy, doc.Ledger}, true, doc.Decision}
-	} else if m := regexp.MustCompile("(?m)^\\| *Generator *\\| *(.*?) *\\|\n\\| *Ledger entry *\\| *(\\d{1,18}) *\\|\n\\| *Record hash *\\| *`(.*)` *\\|$").FindStringSubmatch(text); m != nil {
+	} else if m := regexp.MustCompile(stampRows).FindStringSubmatch(text); m != nil {
 		entry, _ := strconv.ParseInt(m[2], 10, 64)
 		e.Stamp = Stamp{m[1], &Citation{entry, m[3]}}
 	}
