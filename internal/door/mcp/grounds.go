@@ -60,6 +60,9 @@ func readGrounds(decision json.RawMessage) grounds {
 	return g
 }
 
+// howToKeep stands for {keep} in a rule's safer way, where the files at stake are not known.
+const howToKeep = "keep the work first: commit it, git stash it, or copy it somewhere safe"
+
 // splitReason undoes tool.Grounds, and finds each built-in rule's safer way.
 func splitReason(line string) []assess.Reason {
 	var reasons []assess.Reason
@@ -77,8 +80,11 @@ func splitReason(line string) []assess.Reason {
 		}
 		reason := assess.Reason{Rule: rule, Message: cmp.Or(message, part)}
 		for _, known := range policy.Default().Rules() {
-			if known.ID == rule && !strings.Contains(known.Instead, "{") {
-				reason.Instead = known.Instead
+			if known.ID != rule {
+				continue
+			}
+			if instead := strings.ReplaceAll(known.Instead, "{keep}", howToKeep); !strings.Contains(instead, "{") {
+				reason.Instead = instead
 			}
 		}
 		reasons = append(reasons, reason)
