@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 )
 
@@ -35,12 +36,12 @@ func fitting[T any](list []T, room int) []T {
 }
 
 func sizeOf[T any](v T) int {
-	data, _ := encode(v) // facts and decisions always encode
+	data, _ := canon.Plain(v) // facts and decisions always encode
 	return len(data) + len(",")
 }
 
 func digestOf[T any](v T) string {
-	data, _ := encode(v)
+	data, _ := canon.Plain(v)
 	return ledger.Digest(data)
 }
 

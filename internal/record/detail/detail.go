@@ -5,13 +5,13 @@
 package detail
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/text/canon"
 	"github.com/interlock/interlock/ledger"
 )
 
@@ -145,7 +145,7 @@ func Rules(d assess.Decision) []string {
 }
 
 // Encode returns the detail as a JSON object.
-func (d Decision) Encode() ([]byte, error) { return encode(d) }
+func (d Decision) Encode() ([]byte, error) { return canon.Plain(d) }
 
 // Encode returns the note as a JSON object, with its secrets masked, or nil for an empty note.
 func (n Note) Encode() []byte {
@@ -153,7 +153,7 @@ func (n Note) Encode() []byte {
 		return nil
 	}
 	n.Path, n.Message = assess.Mask(n.Path), assess.Mask(n.Message)
-	data, _ := encode(n) // strings and a number always encode
+	data, _ := canon.Plain(n) // strings and a number always encode
 	return data
 }
 
@@ -164,12 +164,4 @@ func Parse(data []byte) (Decision, error) {
 		return d, fmt.Errorf("unreadable detail: %w", err)
 	}
 	return d, nil
-}
-
-func encode(v any) ([]byte, error) {
-	var b bytes.Buffer
-	encoder := json.NewEncoder(&b)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(v)
-	return bytes.TrimSpace(b.Bytes()), err
 }

@@ -127,9 +127,7 @@ func (m *masker) json(out []byte, key string, raw json.RawMessage) []byte {
 		}
 		return closeWith(out, ']')
 	case value[0] == '"':
-		var s string
-		_ = json.Unmarshal(raw, &s) // the action was validated
-		return appendString(out, m.argument(key, s))
+		return appendString(out, m.argument(key, canon.Text(value)))
 	case len(value) >= minVariable && len(value) <= maxArgument: // a number
 		if masked := maskMember(key, string(value)); masked != string(value) {
 			m.changed = true
@@ -165,7 +163,7 @@ func isContentKey(key string) bool {
 }
 
 func appendString(out []byte, s string) []byte {
-	quoted, _ := encode(s) // a string always encodes
+	quoted, _ := canon.Plain(s) // a string always encodes
 	return append(out, quoted...)
 }
 
