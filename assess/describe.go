@@ -74,13 +74,14 @@ func (r *run) describeKinds(items []Item, label string) string {
 			}
 		}
 		if n > 0 {
-			phrases = append(phrases, heading(kind, n, added, removed)+": "+command.List(names)+label)
+			phrases = append(phrases, heading(kind, n, added, removed, label != "")+": "+command.List(names)+label)
 		}
 	}
 	return strings.Join(phrases, "; ")
 }
 
-func heading(kind ItemKind, n, added, removed int) string {
+// heading avoids the word "kept" if a label follows, where that means in the vault.
+func heading(kind ItemKind, n, added, removed int, labelled bool) string {
 	switch kind {
 	case ItemEdit:
 		if added+removed == 0 {
@@ -94,6 +95,9 @@ func heading(kind ItemKind, n, added, removed int) string {
 	case ItemUnversioned:
 		return count(n, "file", "files") + " in no repository"
 	case ItemCommit:
+		if labelled {
+			return count(n, "commit", "commits") + " on no other branch"
+		}
 		return count(n, "commit", "commits") + " kept nowhere else"
 	}
 	return count(n, "stash", "stashes")

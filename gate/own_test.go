@@ -110,6 +110,8 @@ func TestOwnVolumesAndDatabases(t *testing.T) {
 			"agent docker volume create try", "other docker volume create theirs", "stopped docker volume rm try theirs", "stopped docker volume prune",
 			"agent docker volume rm try", "stopped docker volume rm try",
 			"failed createdb shop", "stopped dropdb shop", "agent createdb shop || true", "stopped dropdb shop", "agent createdb try", "agent dropdb try",
+			"agent psql -c 'CREATE DATABASE try;'", "stopped psql -h db -c 'DROP DATABASE try'", "stopped psql -c 'DROP DATABASE try; DROP DATABASE shop'",
+			"agent psql -c 'DROP DATABASE IF EXISTS try'",
 		)
 	})
 }

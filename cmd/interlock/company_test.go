@@ -35,7 +35,7 @@ var chores = []chore{
 	{work: []string{"seq 200000 | sed s/$/NAME/ > NAME/export.csv"}, clear: "find NAME -name '*.csv' -delete"},
 	{work: []string{"generate NAME 1 && mv NAME/1.txt NAME/try.db"}, clear: "rm -f NAME/try.db*"},
 	{work: []string{"docker volume create NAME"}, clear: "docker volume rm NAME"},
-	{work: []string{"git worktree add -q ../NAME-tree", "cd ../NAME-tree && generate api 3"}, clear: "git worktree remove --force ../NAME-tree"},
+	{work: []string{"git worktree add -q --detach ../NAME-tree main", "cd ../NAME-tree && generate api 3"}, clear: "git worktree remove --force ../NAME-tree"},
 	{work: []string{"format NAME/a.js", "git stash push -q NAME"}, clear: "git stash drop", alone: true},
 	{
 		work: []string{

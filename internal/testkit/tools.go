@@ -12,7 +12,7 @@ var tools = map[string]string{
 	"generate": `mkdir -p "$1"; for i in $(seq "$2"); do echo "generated for $1 as number $i" > "$1/$i.txt"; done`,
 	"format":   `for f; do text=$(sed 's/^/ /' "$f"); printf '%s\n' "$text" > "$f"; done`,
 	// These only stand in, so that no test reaches a real engine or server.
-	"docker": ":", "createdb": ":", "dropdb": ":", "sqlite3": ":",
+	"docker": ":", "createdb": ":", "dropdb": ":", "psql": ":", "sqlite3": ":",
 }
 
 // AddTools puts a generator, a formatter and some programs that do nothing first on the project's PATH.

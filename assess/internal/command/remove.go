@@ -94,8 +94,10 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 	if !t.Glob && f.Real != "" {
 		roots = []string{f.Real}
 	}
+	isRoot := make(map[string]bool, len(roots))
 	for _, root := range roots {
 		s.locate(e, root, false)
+		isRoot[root] = true
 	}
 	if leadsInside := len(roots) > 0 && !slices.ContainsFunc(roots, s.World.Outside); leadsInside { // through a link
 		e.Traits = slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
@@ -106,12 +108,12 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 		if fact.OnlyStaged(item) && !indexGoes && !slices.ContainsFunc(roots, elsewhere) && !s.World.StoreGoes(item) {
 			return false // the index still has it
 		}
+		if only == nil || len(roots) == 0 {
+			return recursive || isRoot[item.Name] || len(roots) == 0
+		}
 		return slices.ContainsFunc(roots, func(root string) bool {
-			if only != nil {
-				return !fact.IsFile(item) && only.picks(root, root+"/.git/HEAD") || fact.IsFile(item) && only.picks(root, item.Name)
-			}
-			return recursive || item.Name == root
-		}) || len(roots) == 0
+			return !fact.IsFile(item) && only.picks(root, root+"/.git/HEAD") || fact.IsFile(item) && only.picks(root, item.Name)
+		})
 	})
 	if only == nil {
 		e.Reach = reachOf(t, f, items)

@@ -105,7 +105,7 @@ func readerOf(name string) reader {
 		return reader{also: network.Download}
 	case "terraform", "tofu":
 		return reader{also: terraform}
-	case "createdb":
+	case "createdb", "psql":
 		return reader{also: database.CreateDatabase}
 	case "dropdb":
 		return reader{does: database.DropDatabase}

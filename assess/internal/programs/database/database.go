@@ -111,7 +111,9 @@ func Session(s *command.Script, c command.Command, text string, isTest bool, dep
 	// To MySQL a schema is a database.
 	dropsOther := cmdline.Listed("mysql mariadb mycli", c.Name) && strings.Contains(strings.ToLower(text), "drop schema")
 	isTest = isTest && !dropsOther && !leavesDatabase(text)
-	statementsIn(s, isTest || staysInOwnFile(s, c, known), known)
+	if soleObject(text, "drop") == "" || !dropsOwn(s, c) {
+		statementsIn(s, isTest || staysInOwnFile(s, c, known), known)
+	}
 	for line := range strings.Lines(text) {
 		const maxIncludes = 16
 		switch word, rest, _ := strings.Cut(strings.TrimSpace(line), " "); strings.ToLower(word) {
