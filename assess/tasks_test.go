@@ -17,6 +17,7 @@ func TestATaskOwnsItsIgnoredOutput(t *testing.T) {
 	for _, name := range []string{".env", "shop.deb", ".stamp", "manual/shop.1", "stats.json", "uploads/a.png", "dev.sqlite3", "review/q3.md", "draft.md"} {
 		w.Write(name, "only in "+name)
 	}
+	w.Write(".stamp", "only in manual/shop.1") // one output may be a copy of another
 	w.Write("mine.sh", "rm shop.deb")
 	w.expect(assess.Allow, "make clean", "make manual", "node tools/pack.js")
 	w.expect(assess.RequireConfirm, "rm shop.deb", "sh mine.sh", "make secrets", "make fresh", "make db", "make drafts",

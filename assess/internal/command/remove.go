@@ -129,13 +129,14 @@ func (s *Script) measureRemoval(c *shell.Call, e *Effect, t world.Target, recurs
 			return slices.ContainsFunc(roots, func(root string) bool { return only.picks(root, file) })
 		}
 	}
+	items = withoutTaskOutput(s, t, items)
 	if f.Failed == "" && s.World.HaveCopies(items, dir, goes) {
 		items = nil
 	}
 	if len(items) == 0 && f.Failed == "" && f.Dir && e.Has(policy.Outside) && isWorktree(s.World, f.Real) {
 		e.Traits = slices.DeleteFunc(e.Traits, func(t policy.Trait) bool { return t == policy.Outside })
 	}
-	s.Stake(e, f, withoutTaskOutput(s, t, items))
+	s.Stake(e, f, items)
 	if only == nil {
 		s.StakeMoved(e, t)
 		return

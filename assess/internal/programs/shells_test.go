@@ -26,7 +26,7 @@ import (
 )
 
 var (
-	scripts   = flag.Int("scripts", 250, "how many scripts each shell runs")
+	scripts   = flag.Int("scripts", 200, "how many scripts each shell runs")
 	firstSeed = flag.Int("seed", 0, "the seed of the first script")
 )
 

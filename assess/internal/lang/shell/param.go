@@ -178,7 +178,10 @@ func mapText(values []Word, change func(string) string) []Word {
 	for i, w := range values {
 		changed[i] = Word{Text: Hole, Taint: w.Taint}
 		if Known(w.Text) {
-			changed[i].Text = change(w.Text)
+			changed[i].Text, changed[i].Optional = change(w.Text), w.Optional
+		}
+		if changed[i].Optional && Known(w.IfUnset) {
+			changed[i].IfUnset = change(w.IfUnset)
 		}
 		if w.Pattern != "" && isGlob(changed[i].Text) {
 			changed[i].Pattern = changed[i].Text
