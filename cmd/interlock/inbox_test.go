@@ -95,7 +95,7 @@ func TestWorktreesAreOneProject(t *testing.T) {
 	in := func(dir, command string, passes bool) {
 		t.Helper()
 		d.Dir = dir
-		d.Write("notes.txt", "mine\n")
+		d.Write("notes.txt", "mine, in "+dir+"\n")
 		d.agent(command, passes)
 	}
 	in(one, "rm notes.txt", false)
