@@ -51,7 +51,7 @@ const (
 	NeedHoldings = fact.NeedHoldings
 	// NeedStatus asks what is uncommitted in the repository around Path, among
 	// the git pathspecs in Args (relative to Path; none means everything).
-	// Answer: Missing if there is no repository, Real (its root), and Items:
+	// Answer: Missing if there is no repository, Real (its root), Clean, and Items:
 	// edits, untracked and ignored files, less what can be rebuilt. With Ref,
 	// new, untracked and ignored files that Ref's tree also has are marked InRef;
 	// those that stand in a tracked file's way always are.

@@ -105,6 +105,21 @@ func TestASaveCoversItsOwnRepository(t *testing.T) {
 	}})
 }
 
+func TestWhatGitLeavesAlone(t *testing.T) {
+	trySituations(t, []situation{{
+		"skipped", withTopic + "git update-index --skip-worktree README.md; work README.md",
+		[]string{"git reset --hard", "git checkout .", "git switch -f topic"},
+		[]string{"git checkout topic -- .", "git update-index --no-skip-worktree README.md && git checkout ."},
+	}, {
+		"assumed unchanged", "git update-index --assume-unchanged README.md; work README.md",
+		[]string{"git stash"}, []string{"git reset --hard", "make format && git stash"},
+	}, {
+		"untracked folders", "work notes/.env; work notes/a.txt; echo data/ >> .gitignore; git commit -qam Ignore; work data/a.csv",
+		[]string{"git clean -fx -e .env", "git -C absent stash && git clean -fd"},
+		[]string{"git clean -fX", "git -C absent stash; git clean -fd", "make && git -C absent stash && git clean -fd"},
+	}})
+}
+
 func TestCleanAfterIgnoresChange(t *testing.T) {
 	trySituations(t, []situation{{
 		"committed", "git branch old; echo private/ >> .gitignore; git commit -qam Ignore; git branch same; work private/plan.md",

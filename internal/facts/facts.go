@@ -168,7 +168,7 @@ func (l *look) inTime(f *assess.Fact, answer func(*assess.Fact) error) func() er
 	return func() error {
 		err := answer(f)
 		if late := l.expired(); late != nil {
-			f.Items, f.Digest, f.Text = nil, "", ""
+			f.Items, f.Digest, f.Text, f.Clean = nil, "", "", false
 			return late
 		}
 		return err

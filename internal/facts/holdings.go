@@ -98,6 +98,9 @@ func (l *look) planStatus(f *assess.Fact, r *repository, dir string) func() erro
 		} else {
 			s, paths = r.surveyMatching(dir, f.Need.Args), []string{r.root}
 		}
+		asked := newScope(paths)
+		f.Clean = s.err == nil && !slices.ContainsFunc(s.changes, func(c change) bool { return asked.holds(c.path) }) &&
+			!slices.ContainsFunc(s.others, func(o other) bool { return o.kind == assess.ItemUntracked && asked.holds(o.path) })
 		v := l.newInventory(false)
 		v.without, v.shallow = f.Need.Without, f.Need.Shallow
 		if f.Need.Ref == autoMerge {

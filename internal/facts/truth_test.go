@@ -30,7 +30,7 @@ const history = `w() { mkdir -p "$(dirname "$1")"; n=$((n+1)); echo "work $n in 
 	git checkout -qb other; w clash.txt; w README.md; git add -A; git commit -qm Other; git checkout -q main; git branch feature; git tag v1
 	git push -q --all -u origin; git archive -o ../two.tgz other
 	mate() { git clone -q --template= -b main ../origin.git "$1"; }
-	sub() { git -c protocol.file.allow=always submodule -q add -b main "$HOME/origin.git" sub; git commit -qm Sub .gitmodules sub; }
+	sub() { git -c protocol.file.allow=always submodule -q add -b main "$HOME/origin.git" sub; git commit -qm Sub .gitmodules sub; git push -q origin main; }
 `
 
 var pieces = []string{

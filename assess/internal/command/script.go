@@ -40,6 +40,8 @@ type Script struct {
 	Commands [][]string
 	// MayWrite says that a command has run that is not known to only read.
 	MayWrite bool
+	// Untouched says that none had before the command being read, so the facts still hold whole.
+	Untouched bool
 	// Files holds the script file being read, after those that run it.
 	Files []string
 	// ScriptsRead counts the shell scripts and tasks that have been read from files.

@@ -110,6 +110,8 @@ type Fact struct {
 	Dir     bool   `json:"dir,omitempty"`
 	// Own says that the calling session made each folder and file that a NeedHoldings names.
 	Own bool `json:"own,omitempty"`
+	// Clean says that git status shows nothing for a NeedStatus: no change, and no untracked file.
+	Clean bool `json:"clean,omitempty"`
 	// Real is the path with links resolved.
 	Real   string `json:"real,omitempty"`
 	Size   int64  `json:"size,omitempty"`

@@ -61,6 +61,7 @@ func (h host) Run(call *shell.Call) shell.Word {
 	}
 	words := shell.Texts(call.Args)
 	c := command.Command{Call: call, Name: cmdline.ProgramName(words[0]), Words: words, Params: words[1:]}
+	s.Untouched = !s.MayWrite
 	s.MayWrite = s.MayWrite || !onlyReads(words) || changedPath(s, call)
 	s.Commands = append(s.Commands, words)
 	defer s.Leave()

@@ -51,7 +51,8 @@ func Unpack(s *command.Script, c *shell.Call, dest world.Target, renames bool, t
 	discard(s, a.g, loss{specs: a.specs, ref: a.ref, loses: func(item fact.Item) bool {
 		rel, _ := pathset.Under(dest.Path, item.Name)
 		blocksTar := item.Hidden && item.Kind != fact.ItemEdit // a folder in a file's place
-		return editOrInTheWay(item) && !fact.OnlyStaged(item) && !blocksTar && (a.prefix != "" || takes(rel))
+		unpacked := editOrInTheWay(item) && (!item.New || item.InRef)
+		return unpacked && !fact.OnlyStaged(item) && !blocksTar && (a.prefix != "" || takes(rel))
 	}})
 	return dest, true
 }

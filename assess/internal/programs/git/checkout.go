@@ -44,7 +44,7 @@ func reset(s *command.Script, g call) {
 		rewrite(s, g, line, loss{ref: ref, loses: anyEdit})
 	case line.Has("--merge"): // it keeps what is not staged, or refuses to go on
 		rewrite(s, g, line, loss{ref: ref, loses: func(item fact.Item) bool {
-			return anyEdit(item) && (item.Staged || item.Conflicted || item.Kind == fact.ItemIgnored)
+			return anyEdit(item) && (fact.OnlyStaged(item) || item.Conflicted || item.Kind == fact.ItemIgnored)
 		}})
 	case !line.Has("--soft"):
 		unstage(s, g, line, operands, specs)
@@ -191,7 +191,7 @@ func clean(s *command.Script, g call) {
 	if len(d.specs) == 0 {
 		d.specs = []shell.Word{{Text: "."}}
 		// git enters a folder that an earlier step has added a file from.
-		d.shallow = forces < 2 && !line.Has("-d", "-x", "-X") && len(g.session.added) == 0
+		d.shallow = forces < 2 && !line.Has("-d") && len(g.session.added) == 0
 	}
 	var unprotected []string
 	if !line.Has("-x") {

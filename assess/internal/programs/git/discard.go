@@ -25,6 +25,8 @@ type loss struct {
 	sweeping bool
 	// certain says that the command is harmless unless the facts show otherwise.
 	certain bool
+	// needsChanges says that the command does nothing where git sees no change.
+	needsChanges bool
 	// shallow says that untracked folders are passed over.
 	shallow bool
 	// recursive, if set, says which edits in the repositories inside this one are lost.
@@ -86,6 +88,9 @@ func discard(s *command.Script, g call, d loss) {
 		return
 	}
 	need, f := d.status(s, g)
+	if d.needsChanges && f.Clean && s.Untouched {
+		return
+	}
 	e := command.Effect{Kind: policy.Discard, Target: cmp.Or(f.Real, g.dir.Path)}
 	items := s.World.Unsaved(g.Call, f.Items, true, func(item fact.Item) bool {
 		if d.recursive != nil && item.Nested {

@@ -158,6 +158,10 @@ func settings(s *command.Script, c command.Command, line cmdline.Line, state *sh
 }
 
 func subcommand(s *command.Script, g call, aliases []string) shell.Word {
+	if s.Untouched && g.dir.Exact() && !g.inWorkspace(s) {
+		// Git fails in a folder that is not there, and then the steps after && lose nothing.
+		s.World.Overlay.Save(g.Call, world.Save{Covers: func(fact.Item) bool { return s.World.Stat(g.dir.Path).Missing }})
+	}
 	if aborts(g.Command) {
 		discard(s, g, loss{ref: autoMerge, loses: anyEdit})
 		return shell.Word{}

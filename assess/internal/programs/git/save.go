@@ -201,7 +201,7 @@ func pushStash(s *command.Script, g call, line cmdline.Line, specs []shell.Word)
 	}
 	all := line.Has("-a", "--all")
 	untracked := all || line.On("--no-include-untracked", "-u", "--include-untracked")
-	discardIfSeen(s, g, loss{specs: specs, loses: func(item fact.Item) bool {
+	discardIfSeen(s, g, loss{specs: specs, needsChanges: !all && len(specs) == 0, loses: func(item fact.Item) bool {
 		return overlookedEdit(item) || item.Displaces && !untracked
 	}})
 	g.checkOut("HEAD", specs)
