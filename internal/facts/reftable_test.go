@@ -16,7 +16,7 @@ func TestReftable(t *testing.T) {
 		echo s >> README.md; git stash -q; echo m > README.md; git commit -qam Mine; ! git cherry-pick other; echo resolved > README.md`)
 	found := p.look(holdings(".git"), commits("origin/main", "HEAD"), status(autoMerge),
 		assess.Need{Kind: assess.NeedStashable, Path: "."}, assess.Need{Kind: assess.NeedRepository, Path: "."})
-	if len(found[0].Items) != 3 || found[4].Repository.Branch != "main" {
+	if len(found[0].Items) != 3 || found[4].Repository == nil || found[4].Repository.Branch != "main" {
 		t.Errorf("%s; %+v", p.summary(found[0]), found[4].Repository)
 	}
 	for i, want := range []string{"commit Mine", "edit README.md unstaged", "MISSING", "stash stash@{0}"} {
