@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -80,12 +81,7 @@ func quantile(values []float64, q float64) float64 {
 	if float64(k) == h {
 		return values[k]
 	}
-	next := values[k+1]
-	for _, v := range values[k+2:] {
-		if v < next {
-			next = v
-		}
-	}
+	next := slices.Min(values[k+1:])
 	return values[k] + float64((next-values[k])*(h-float64(k)))
 }
 

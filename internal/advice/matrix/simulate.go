@@ -136,11 +136,7 @@ func (s *simulation) drawTotals(run int) {
 		for j, score := range row {
 			if noise > 0 {
 				score += float64(noise * (float64(2*random.uniform()) - 1))
-				if score < 0 {
-					score = 0
-				} else if score > MaxScore {
-					score = MaxScore
-				}
+				score = min(max(score, 0), MaxScore)
 			}
 			total += float64(weights[j] * score)
 		}
