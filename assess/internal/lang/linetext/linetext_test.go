@@ -42,7 +42,7 @@ func FuzzTemplates(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, program string) {
 		for _, read := range []func(string) string{Sed, awk, Find, Jq} {
-			if got := read(program); len(got) > 4*max(len(program), maxLength) {
+			if got := read(program); len(got) > 4*max(len(program), MaxLength) {
 				t.Errorf("%d bytes from %d", len(got), len(program))
 			}
 		}
