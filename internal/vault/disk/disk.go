@@ -15,8 +15,8 @@ type Status struct {
 	Mode fs.FileMode
 	Size int64
 	// Modified can be set by any program. Changed is when the system last saw a write, or a
-	// change of mode or name; Windows does not say, so there it is Modified. Both are in
-	// nanoseconds since 1970.
+	// change of mode or name; on Windows a look by name does not give it, so there it is
+	// Modified. Both are in nanoseconds since 1970.
 	Modified, Changed int64
 	// Identity tells a file from another that has taken its place.
 	Identity uint64

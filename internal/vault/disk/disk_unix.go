@@ -44,6 +44,9 @@ func (f Folder) Names() (names []string, err error) {
 			return names, err
 		default:
 			_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+			if n > len(buffer)/2 { // on macOS each call reads the folder again from its start
+				buffer = make([]byte, min(2*len(buffer), 1<<20))
+			}
 		}
 	}
 }
