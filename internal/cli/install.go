@@ -67,7 +67,7 @@ func uninstallCommand(a *app) *cobra.Command {
 		Use:   "uninstall [HOST...]",
 		Short: "Remove what install added",
 		Long: `Remove interlock's hooks and MCP server from every agent, or from those named, and take the
-proxy away from wrapped servers. The ledger and your policy are kept.`,
+proxy away from wrapped servers. The ledger, your policy and the vault's copies of your files stay.`,
 		ValidArgs: host.Names(),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			in, chosen, err := o.prepare(a, args)

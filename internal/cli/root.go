@@ -58,7 +58,8 @@ func newRoot() *cobra.Command {
 		Use:   "interlock",
 		Short: "A gate between a coding agent and what it can break",
 		Long: `interlock judges what an action would do here and now. It lets ordinary work through,
-asks a person before anything is lost, and records each decision in a ledger.
+asks a person before anything is lost, keeps copies so that a step can be undone, and
+records each decision in a ledger.
 
 Exit status: 0 allowed or fine, 1 failure, 2 usage or bad input,
 3 needs confirmation or escalate, 4 blocked.`,
@@ -66,6 +67,8 @@ Exit status: 0 allowed or fine, 1 failure, 2 usage or bad input,
   interlock install                    put the gate in front of your agents
   interlock approve                    see what is waiting, and answer with one key
   interlock undo                       take back the agent's last step
+  interlock away 10h                   leave agents working, with no prompts
+  interlock report                     see what they did, on one screen
   interlock log                        see what was decided`,
 		Version:       version.Number,
 		SilenceErrors: true,
