@@ -92,7 +92,19 @@ func (w *Workspace) claims() ([]*claim, error) {
 	for id := range best {
 		ids = append(ids, id)
 	}
-	slices.SortFunc(ids, func(a, b catalog.ID) int { return byValue(&best[b].claim, &best[a].claim) })
+	bestFirst := func(a, b catalog.ID) int { return byValue(&best[b].claim, &best[a].claim) }
+	slices.SortFunc(ids, bestFirst)
+	// Past their share, old versions of small files are bulk too, or in time they would leave a database no room.
+	part := float64(fileSize(w.dir+"/"+catalogFile)) / float64(max(w.vault.Size(), 1))
+	room := int64(part * float64(w.vault.share(historyShare)))
+	for _, id := range ids {
+		if c := best[id]; c.worth == earlierWork {
+			if room -= c.size; room < 0 {
+				c.worth = earlierBulk
+			}
+		}
+	}
+	slices.SortFunc(ids, bestFirst)
 	claims := w.objectClaims()
 	for _, id := range ids {
 		c := best[id]

@@ -187,8 +187,9 @@ func (s *scan) copy(ctx context.Context, f *finding, limit time.Time, buffer *by
 	s.missed(job.path, job.Gap)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if job.Gap == catalog.NoRoom && old.Gap != catalog.NoRoom {
+	if job.Gap == catalog.NoRoom && job.Size < s.vault.share(bulkShare) {
 		s.wanted.add(job.Size, job.bulk())
+		s.wanted.fresh = s.wanted.fresh || old.Gap != catalog.NoRoom
 	}
 	f.at.changed, f.entry.Version = f.at.changed || job.Version != old, job.Version
 }

@@ -45,14 +45,17 @@ func (v *view) include(s *Step) {
 // committed, unless room had to be made.
 func (w *Workspace) look(ctx context.Context, v view) (notKept string, err error) {
 	s, err := w.lookOnce(ctx, v)
-	if err != nil || s.wanted == (demand{}) {
+	if err != nil || s.wanted == (demand{}) || !s.wanted.fresh && w.recentlyFull() {
 		return s.notKept(), err
 	}
-	if freed, err := w.makeRoom(s.wanted, v.deadline); err != nil || !freed {
-		return s.notKept(), err
+	freed, err := w.makeRoom(s.wanted, v.deadline)
+	if err == nil && freed {
+		v.catchUp = true
+		s, err = w.lookOnce(ctx, v)
 	}
-	v.catchUp = true
-	s, err = w.lookOnce(ctx, v)
+	if err == nil && s.wanted != (demand{}) {
+		w.noteFull()
+	}
 	return s.notKept(), err
 }
 

@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	day        = 24 * time.Hour
-	pruneEvery = day
+	day            = 24 * time.Hour
+	pruneEvery     = day
+	retryFullAfter = 10 * time.Minute
 	// tidyFor is how long a step waits for pruning. What is left is done by the next one.
 	tidyFor = 1500 * time.Millisecond
 	// dropBatch is how many blobs are deleted in one transaction.
@@ -71,6 +72,15 @@ func (v *Vault) notePruned() {
 // stubbornExcess is the excess below which pruning again would only cost each step time.
 func (v *Vault) stubbornExcess() int64 { return readNumber(v.dir + "/" + prunedFile) }
 
+// noteFull notes that making room did not make enough, and recentlyFull reports whether that was
+// so lately that trying again would only cost the step time.
+func (w *Workspace) noteFull() { _ = os.WriteFile(w.dir+"/"+fullFile, []byte("\n"), 0o600) }
+
+func (w *Workspace) recentlyFull() bool {
+	info, err := os.Stat(w.dir + "/" + fullFile)
+	return err == nil && time.Since(info.ModTime()).Abs() < retryFullAfter
+}
+
 // makeRoom drops what is worth less than the files that found no room.
 func (w *Workspace) makeRoom(d demand, deadline time.Time) (freed bool, err error) {
 	if err := w.commit(); err != nil {
@@ -85,11 +95,11 @@ func (w *Workspace) makeRoom(d demand, deadline time.Time) (freed bool, err erro
 	if d.small > 0 {
 		p.most, limit = earlierWork, v.share(smallShare)
 	}
-	wanted := cmp.Or(d.small, d.bulk)
+	wanted := d.small + d.bulk
 	p.needed = d.least - min(limit-used, free)
 	p.excess = max(used+wanted-v.share(prunedShare), 2*wanted-free)
 	if p.most == earlierWork { // small work may push out all bulk, but no more of its own kind than it must
-		p.spare = used + wanted - v.share(bulkShare)
+		p.spare = cmp.Or(used+d.small-v.share(bulkShare), 1)
 	}
 	return p.run(w)
 }

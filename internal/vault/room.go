@@ -18,6 +18,7 @@ const (
 	bulkShare    = 84
 	smallShare   = 92
 	fullShare    = 96
+	historyShare = 40 // what earlier versions of small files may hold against bulk
 	prunedShare  = 70
 	measureShare = 2 // what may be written before the file is measured again
 )
@@ -68,6 +69,8 @@ type demand struct {
 	small, bulk int64
 	// least is the size of the smallest file.
 	least int64
+	// fresh says that some of it has not been turned away before.
+	fresh bool
 }
 
 func (d *demand) add(size int64, bulk bool) {

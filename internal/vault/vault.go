@@ -53,6 +53,7 @@ const (
 	damagedFile = "damaged.db" // a catalog that was set aside
 	objectsDir  = "git"
 	heldFile    = "held" // holds the size of the object files that are not shared with a repository
+	fullFile    = "full" // its time is when room was last sought in vain
 	tempDir     = "tmp"
 )
 
