@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -30,6 +31,10 @@ func newNightShift(t *testing.T) *nightShift {
 	t.Parallel()
 	n := &nightShift{Project: testkit.NewProject(t), t: t}
 	n.Env = append(n.Env, "CLAUDE_CODE_SESSION_ATTENDED=0")
+	earlier := n.Command("git", "commit", "-q", "--amend", "--no-edit") // or it would pass for one of the night's
+	if earlier.Env = append(slices.Clip(n.Env), "GIT_COMMITTER_DATE=2020-01-01T00:00:00Z"); earlier.Run() != nil {
+		t.Fatal("cannot date the first commit")
+	}
 	n.Git("init", "-q", "--bare", "../remote.git")
 	n.Git("remote", "add", "origin", "../remote.git")
 	n.Write("notes.txt", strings.Repeat("an idea of mine\n", 31))

@@ -25,7 +25,7 @@ func (in *Interp) builtin(c *Call) bool {
 		}
 		return true
 	case "exit":
-		if len(in.traps) > 0 {
+		if len(in.traps) > 0 || in.Resumed { // nothing else cares where a script exits
 			leaveEarly(in, &in.exited, c.State)
 		}
 		c.State.dead = true
