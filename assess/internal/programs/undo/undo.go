@@ -10,12 +10,15 @@ import (
 	"github.com/interlock/interlock/assess/internal/fact"
 	"github.com/interlock/interlock/assess/internal/lang/shell"
 	"github.com/interlock/interlock/internal/pattern/cmdline"
+	"github.com/interlock/interlock/internal/pattern/pathset"
 	"github.com/interlock/interlock/policy"
 )
 
+var syntax = cmdline.Syntax{Values: "--data-dir --workspace --session --before --at --to"}
+
 // Command reads a use of the interlock program.
 func Command(s *command.Script, c command.Command) {
-	line := cmdline.Syntax{Values: "--data-dir --workspace --session --before --at --to"}.Parse(c.Params)
+	line := syntax.Parse(c.Params)
 	if len(line.Operands) == 0 || !cmdline.Listed("undo restore", c.Params[line.Operands[0]]) || onlyShows(c.Params, line) {
 		return
 	}
@@ -42,9 +45,10 @@ func onlyShows(args []string, line cmdline.Line) bool {
 
 // Read judges the undo or restore that these arguments of the interlock program ask for.
 func Read(s *command.Script, c *shell.Call, words []string) {
+	var found, unknownFolder bool
 	for _, dir := range s.World.Places(c, shell.Literal(".")) {
 		if !dir.Exact() {
-			s.CannotRead("what interlock would put back in a folder that the gate cannot look at")
+			unknownFolder = true
 			continue
 		}
 		f := s.World.Ask(fact.Need{Kind: fact.NeedUndo, Path: dir.Path, Args: words})
@@ -52,7 +56,24 @@ func Read(s *command.Script, c *shell.Call, words []string) {
 			s.CannotRead("what interlock would put back (" + f.Failed + ")")
 		}
 		judge(s, c, f)
+		found = found || !f.Missing
 	}
+	if unknownFolder && (!found || !sameAnywhere(words)) {
+		s.CannotRead("what interlock would put back in a folder that the gate cannot look at")
+	}
+}
+
+// sameAnywhere reports whether the words ask for an undo that can mean only one workspace, wherever
+// it is typed: they give that workspace in full, or a step's number, which no other workspace has.
+func sameAnywhere(words []string) bool {
+	line := syntax.Parse(words)
+	workspace, _ := line.Last("--workspace")
+	data, hasData := line.Last("--data-dir")
+	if len(line.Operands) == 0 || words[line.Operands[0]] != "undo" || hasData && !pathset.IsAbs(data.Value) {
+		return false
+	}
+	numbered := len(line.Operands) > 1 && strings.ContainsAny(words[line.Operands[1]], "123456789")
+	return numbered || pathset.IsAbs(workspace.Value)
 }
 
 func judge(s *command.Script, c *shell.Call, f *fact.Fact) {
