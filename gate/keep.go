@@ -59,7 +59,7 @@ func (g *Gate) noteKeeping(ctx context.Context, s *submission, j *judgement, k *
 		}
 	}
 	if k == nil && s.req.Conversation != "" {
-		s.result.Notice = g.closeUnreported(ctx, s.req)
+		s.result.Notice = g.closeRunning(ctx, s.req, false)
 	}
 	if s.needsConfirmation() {
 		s.result.Undo = j.undoPromise(s.req, k)
@@ -106,11 +106,11 @@ type seen struct {
 	fault   string
 }
 
-// closeUnreported closes the conversation's earlier steps whose outcomes have not come.
-func (g *Gate) closeUnreported(ctx context.Context, req Request) (n Notice) {
+// closeRunning closes the conversation's steps that are still open. reported says that req is their outcome.
+func (g *Gate) closeRunning(ctx context.Context, req Request, reported bool) (n Notice) {
 	for _, root := range vault.Unfinished(g.cfg.Dirs.Vault(), sessionOf(req)) {
 		if j, err := g.surroundings(root); err == nil {
-			endings, _ := g.vaultOf(j).Settle(ctx, root, sessionOf(req))
+			endings, _ := g.vaultOf(j).Settle(ctx, root, sessionOf(req), reported)
 			n = n.and(g.tell(j.policy.Policy, endings...))
 		}
 	}

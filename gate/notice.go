@@ -37,6 +37,9 @@ func (g *Gate) tell(pol *policy.Policy, endings ...vault.Ending) (n Notice) {
 			continue
 		}
 		step := fmt.Sprintf("step %d (%s)", e.Step.Number, display.Clip(e.Step.Action, 60))
+		if e.Step.Number == 0 { // the ledger could not record it
+			step = fmt.Sprintf("the last step (%s)", display.Clip(e.Step.Action, 60))
+		}
 		headline := "interlock: " + step + " destroyed unsaved work:"
 		if vault.Uncertain(e.Step, e.News[0].Change) {
 			headline = "interlock: unsaved work went during or after " + step + ":"

@@ -70,8 +70,8 @@ func (g *Gate) closeCall(ctx context.Context, req Request, o Outcome) (entry int
 		}
 		return o.recorder(&entry, seen{})(tx)
 	})
-	if err != nil {
-		return 0, g.closeUnreported(ctx, req), err
+	if err != nil { // the vault needs no store, and a session has one step open at most
+		return 0, g.closeRunning(ctx, req, true), err
 	}
 	if awaited {
 		var changed seen

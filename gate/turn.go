@@ -22,7 +22,7 @@ func (g *Gate) EndTurn(ctx context.Context, req Request) (Notice, error) {
 	if session == "" {
 		return Notice{}, nil
 	}
-	g.closeUnreported(ctx, req) // so that what the person does next is not taken for a step's; its losses are told below
+	g.closeRunning(ctx, req, false) // so that what the person does next is not taken for a step's; its losses are told below
 	var seats []store.Session
 	err := g.read(ctx, func(tx *store.Tx) (err error) {
 		seats, err = tx.Seats(session)

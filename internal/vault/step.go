@@ -194,11 +194,17 @@ func (v *Vault) See(ctx context.Context, root string, number int64) (end Ending,
 	return end, nil
 }
 
-// Settle closes the session's steps in a workspace that never reported back.
-func (v *Vault) Settle(ctx context.Context, root, session string) (endings []Ending, err error) {
+// Settle closes the session's running steps in a workspace. reported says that an outcome has come,
+// though its step's number is not known. Otherwise they never reported back.
+func (v *Vault) Settle(ctx context.Context, root, session string, reported bool) (endings []Ending, err error) {
 	times := stepView(ctx)
+	closes := func(s *Step) bool { return s.Session == session && s.State == catalog.Running }
+	var reports func(*Step) bool
+	if reported {
+		reports = closes
+	}
 	w, _, err := v.use(root, times.deadline, func(w *Workspace) (err error) {
-		if _, endings, err = w.lookAndClose(ctx, times, nil, func(s *Step) bool { return s.Session == session }); err != nil {
+		if _, endings, err = w.lookAndClose(ctx, times, reports, closes); err != nil {
 			return err
 		}
 		return w.commit()

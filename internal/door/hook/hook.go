@@ -152,10 +152,14 @@ func (k *hook) run(ctx context.Context, stdin io.Reader, decoded chan<- host.Cal
 		a, err = k.judge(ctx, c)
 		a = k.relay(c, a)
 	}
-	if err != nil {
-		return k.failure(c.Phase, err)
+	if err == nil {
+		return a
 	}
-	return a
+	failed := k.failure(c.Phase, err)
+	if c.Phase == host.After { // what the call destroyed must be told all the same
+		failed.Agent, failed.Person = a.Agent, a.Person
+	}
+	return failed
 }
 
 func (k *hook) judge(ctx context.Context, c host.Call) (host.Answer, error) {
