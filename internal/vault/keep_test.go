@@ -187,6 +187,7 @@ func TestWhatIsWorthANotice(t *testing.T) {
 		"echo more >> notes.txt":                           "",
 		"grep -v 'number 7' notes.txt > x; mv x notes.txt": "",
 		`tr '\n' ';' < src/app.js > x; mv x src/app.js`:    "",
+		"gzip notes.txt":                                   "",
 		"mv notes.txt src/":                                "",
 		"rm README.md x.crlf":                              "",
 		"rm pkg/dist/a1.js; echo b > pkg/dist/b2.js":       "",

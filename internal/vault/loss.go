@@ -35,7 +35,9 @@ type judge struct {
 	ctx context.Context
 	// elsewhere holds the contents that the changes have put somewhere, which have only moved.
 	elsewhere map[catalog.ID]bool
-	anyFiles  bool
+	// made holds the files that they have created, with something in them.
+	made     map[string]bool
+	anyFiles bool
 	// indexes holds each work tree's index from before the changes.
 	indexes map[string]gitdir.Index
 	// sessions holds the session of each step that has been asked about.
@@ -48,9 +50,11 @@ type judge struct {
 
 func (s *scan) newJudge(ctx context.Context, files []Change) *judge {
 	j := &judge{scan: s, ctx: ctx, elsewhere: map[catalog.ID]bool{}, indexes: map[string]gitdir.Index{}, sessions: map[int64]string{}}
+	j.made = map[string]bool{}
 	for _, c := range files {
 		if c.After.Kind.HasContent() && c.GitDir == "" {
 			j.elsewhere[c.After.ID] = true
+			j.made[c.Path] = !c.Before.Exists() && c.After.Size > 0
 		}
 		j.anyFiles = j.anyFiles || c.GitDir == ""
 	}
@@ -113,8 +117,11 @@ func (j *judge) refLoss(c *Change) string {
 
 func (j *judge) fileLoss(step *Step, c *Change) string {
 	before, after := c.Before, c.After
+	if lostUnseen(*c) && !j.isOutput(c.Path) {
+		return "a folder that may have held unsaved work"
+	}
 	isWork := before.Kind == catalog.Database || before.Kind == catalog.File && before.Size > 0
-	moved := before.ID != (catalog.ID{}) && j.elsewhere[before.ID]
+	moved := before.ID != (catalog.ID{}) && j.elsewhere[before.ID] || !after.Exists() && j.repacked(c.Path)
 	// Most changes would be no loss even if all in the file were unsaved, which is quick to tell.
 	if !isWork || before.SameContent(after) || moved || j.InGit(before) || j.harm(c, nil, false) == "" {
 		return ""
@@ -136,6 +143,19 @@ func (j *judge) fileLoss(step *Step, c *Change) string {
 		saved = j.blob(catalog.ID([]byte(staged[0].Object)))
 	}
 	return j.harm(c, saved, own)
+}
+
+// lostUnseen reports whether a change removed a folder that the vault had not been able to look into.
+func lostUnseen(c Change) bool {
+	return c.Before.Kind == catalog.Folder && c.Before.Gap != catalog.NoGap && !c.Before.Gap.LeftOut() && c.After.Kind != catalog.Folder
+}
+
+// repacked reports whether the changes have made a compressed or uncompressed file in p's place.
+func (j *judge) repacked(p string) bool {
+	return slices.ContainsFunc([]string{".gz", ".bz2", ".xz", ".zst", ".lz4", ".br"}, func(ending string) bool {
+		plain, packed := strings.CutSuffix(p, ending)
+		return j.made[p+ending] || packed && j.made[plain]
+	})
 }
 
 // harm describes what a change took from a file, if that is much. saved is what git has of the

@@ -193,6 +193,9 @@ func (u *undoing) file(s *Step, c Change) error {
 			want.Perm = c.Before.Perm
 		}
 	}
+	if lostUnseen(c) {
+		u.leave(s, c, "what was in it was not kept: "+c.Before.Gap.String())
+	}
 	if put.Wanted = want; c.Loss != "" {
 		put.Loss = c.Loss
 	}

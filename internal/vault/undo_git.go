@@ -66,9 +66,23 @@ func (u *undoing) ref(s *Step, c Change) {
 		u.leaveRef(s, c, "it has moved since")
 	case u.doubts(s, c) && !onlyRemoved():
 		u.leaveRef(s, c, doubt).Doubted = true
+	case u.branchMovedOn(c, state):
+		u.leaveRef(s, c, "the branch that it is on has moved since")
 	default:
 		state.wanted[c.Ref] = c.Was
 	}
+}
+
+// branchMovedOn reports whether a change put HEAD on a branch that has since got work which stays.
+// The files and the index are that work's, so they would not fit the branch that HEAD had before.
+func (u *undoing) branchMovedOn(c Change, state *refState) bool {
+	branch, onBranch := strings.CutPrefix(c.Now, gitdir.Symbolic)
+	if c.Ref != gitdir.Head || !onBranch {
+		return false
+	}
+	later, _ := u.catalog.Changes(catalog.ChangeFilter{Refs: true, After: c.ID})
+	first := slices.IndexFunc(later, func(o Change) bool { return o.GitDir == c.GitDir && o.Ref == branch })
+	return first >= 0 && state.wanted[branch] != later[first].Was
 }
 
 // stashesBack returns the list of stashes with those that a step dropped back in their

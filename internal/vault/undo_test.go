@@ -32,6 +32,18 @@ func TestUndoCostsNoOtherWork(t *testing.T) {
 			step: "echo agent >> README.md; git commit -qam agent", after: "echo p > p; git add p; git commit -qm person",
 			check: "git log --format=%s | grep -q person; git diff --cached --quiet", left: "refs/heads/main index",
 		},
+		"HEAD stays on a new branch that has later commits": {
+			step: "git checkout -qb spike", after: "echo p > p; git add p; git commit -qm person",
+			check: `test "$(git branch --show-current)" = spike; test -z "$(git status --short)"`, left: "HEAD refs/heads/spike",
+		},
+		"HEAD stays on an old branch that has later commits": {
+			before: "git branch other", step: "git checkout -q other", after: "echo p > p; git add p; git commit -qm person",
+			check: `test "$(git branch --show-current)" = other; test -z "$(git status --short)"`, left: "HEAD",
+		},
+		"HEAD leaves a branch that goes with the step": {
+			step:  "git checkout -qb spike; echo a > a; git add a; git commit -qm agent",
+			check: `test "$(git branch)" = "* main"; test -z "$(git status --short)"`,
+		},
 		"staged work stays": {
 			before: "echo early > e; git add e", step: "echo a > a; git add a", after: "echo late > l; git add l",
 			check: `test "$(git diff --cached --name-only | xargs)" = "e l"; test ! -e a`,
@@ -271,4 +283,20 @@ func TestRestore(t *testing.T) {
 	if _, err := os.Stat(w.Dir + "/never"); err == nil {
 		t.Error("a file was made up")
 	}
+}
+
+func TestAFolderThatCouldNotBeReadIsNotSaidToBeBack(t *testing.T) {
+	if os.Geteuid() == 0 {
+		t.Skip("root can read any folder")
+	}
+	w := newWorld(t)
+	w.sh("mkdir closed; echo work > closed/file; chmod 0 closed")
+	end := w.step("chmod 700 closed; rm -r closed")
+	if len(end.News) != 1 || end.News[0].NotKept == "" {
+		t.Errorf("news: %+v, want the folder, as not kept", end.News)
+	}
+	if left := w.undo(end.Step.Number); len(left) != 1 || !strings.Contains(left[0].Why, "what was in it was not kept") {
+		t.Errorf("left: %+v", left)
+	}
+	w.sh("chmod 700 closed")
 }

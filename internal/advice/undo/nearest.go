@@ -34,6 +34,8 @@ func (p *Project) noCopies() error {
 	why := "they are made from the first step that an agent takes there, once `interlock install` has been run"
 	if !p.policy.Undo.On() {
 		why = "the policy has undo.enabled off"
+	} else if !p.vault.Scans(p.Root) {
+		why = "a home or root folder is never scanned, so only the paths that a step names there are kept"
 	}
 	// The likeliest to be meant is one in this folder, and then one that is gone.
 	rank := func(root string) int {
@@ -133,11 +135,15 @@ func (p *Project) pathHint(wanted string) string {
 		return "\nit is in another workspace; add: --workspace " + home.Quote(at.Root)
 	}
 	var paths []string
+	var before int64
 	_ = p.open(func(w *vault.Workspace) (err error) {
+		before = lastKeptBefore(w, wanted)
 		paths, err = w.Paths()
 		return err
 	})
-	if slices.Contains(paths, wanted) {
+	if before != 0 {
+		return "\nanother version is kept: " + p.Command("restore %s --before %d --to before-%[2]d", p.word(wanted), before)
+	} else if slices.Contains(paths, wanted) {
 		return "\nfor its history: " + p.Command("changes %s", p.word(wanted))
 	} else if !isGone(wanted) {
 		return ""
@@ -158,4 +164,16 @@ func (p *Project) pathHint(wanted string) string {
 		}
 	}
 	return "\ndid you mean " + strings.Join(meant, " or ") + "?"
+}
+
+// lastKeptBefore returns the number of the newest step that changed a file of which there is a copy from before it, or 0.
+func lastKeptBefore(w *vault.Workspace, file string) int64 {
+	changes, _ := w.Changes(catalog.ChangeFilter{Path: file})
+	for _, c := range slices.Backward(changes) {
+		steps, _ := w.Steps(catalog.StepFilter{ID: c.Step})
+		if len(steps) == 1 && steps[0].Number != 0 && c.Before.Kind.HasContent() && w.NotKept(steps[0], c) == "" {
+			return steps[0].Number
+		}
+	}
+	return 0
 }

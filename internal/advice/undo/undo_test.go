@@ -387,3 +387,42 @@ func TestDoctorNamesWhatIsNotCovered(t *testing.T) {
 	w.run(1, "undo --yes", "big.bin: it was not kept", "1 file is back")
 	w.run(1, "doctor", wants[1:]...)
 }
+
+func TestAPausedGateWithABrokenStoreStillTellsAndUndoes(t *testing.T) {
+	w := newWorld(t)
+	w.step("a", "echo first > first.txt")
+	pause := w.atTerminal("pause 1h")
+	pause.Wait()
+	for _, name := range []string{"interlock.db", "interlock.db-wal"} {
+		w.Write("../.interlock/"+name, strings.Repeat("{broken", 1000))
+	}
+	input := map[string]string{"command": "npm test"}
+	w.calls++
+	w.hook("PreToolUse", "a", "Bash", input)
+	w.sh("rm notes.txt; echo made > made.txt")
+	if reply := w.hook("PostToolUse", "a", "Bash", input); !strings.Contains(reply, "the last step (npm test) destroyed unsaved work") {
+		t.Errorf("the agent is told: %s", reply)
+	}
+	w.run(0, "undo --yes")
+	w.holds("notes.txt", notes)
+	w.holds("made.txt", "")
+}
+
+func TestARestoreWithNoCopyNamesAnEarlierOne(t *testing.T) {
+	w := newWorld(t)
+	w.step("a", "rm notes.txt")
+	w.Write("notes.txt", "afresh\n")
+	w.run(1, "restore notes.txt --yes", "interlock restore notes.txt --before 1 --to before-1")
+}
+
+func TestAnUndoFromAnUnknownFolderMustSayWhichItMeans(t *testing.T) {
+	w := newWorld(t)
+	step := w.step("a", `rm -rf "$PWD"`)
+	for command, asks := range map[string]bool{"undo " + step: false, "undo --workspace " + w.Dir: false, "undo": true, "undo 999": true, "restore notes.txt": true} {
+		w.calls++
+		reply := w.hook("PreToolUse", "a", "Bash", map[string]string{"command": "interlock " + command + " --yes"})
+		if strings.Contains(reply, "permissionDecision") != asks {
+			t.Errorf("%s: %s", command, reply)
+		}
+	}
+}
