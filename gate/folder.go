@@ -17,7 +17,10 @@ func (j *judgement) situate() {
 		return
 	}
 	// If there is no such folder the action runs in some other, so what is absent here proves nothing.
-	if info, err := os.Stat(a.Cwd); (err != nil || !info.IsDir()) && !slices.Contains(a.Folders, assess.Anywhere) {
+	// Our own tools are the exception: undo works on a project that is gone.
+	info, err := os.Stat(a.Cwd)
+	missing, ownTool := err != nil || !info.IsDir(), a.Kind == assess.KindTool && a.Server == "interlock"
+	if missing && !ownTool && !slices.Contains(a.Folders, assess.Anywhere) {
 		if len(a.Folders) == 0 {
 			a.Folders = []string{a.Cwd}
 		}
