@@ -20,6 +20,7 @@ import (
 type contender struct {
 	name      string
 	argv      []string
+	writes    bool // its command may write, so the project is kept first
 	wall, cpu []time.Duration
 	mib       float64
 }
@@ -31,7 +32,7 @@ func median(times []time.Duration) float64 {
 
 func (c *contender) millis() float64 { return median(c.wall) }
 
-// BenchmarkHookProcess times whole processes on an ordinary command, with the ledger's durable
+// BenchmarkHookProcess times whole processes on ordinary commands, with the ledger's durable
 // write on. They take turns, so that a busy machine slows them alike.
 func BenchmarkHookProcess(b *testing.B) {
 	testkit.Require(b, os.Getenv(isolated) != "", "cc-safety-net from .ci/setup/hosts.sh, and `unshare --net`")
@@ -45,21 +46,26 @@ func BenchmarkHookProcess(b *testing.B) {
 	var (
 		lean  = &contender{name: "interlock-hook", argv: []string{interlock + "-hook", "hook", "claude"}}
 		full  = &contender{name: "interlock hook", argv: []string{interlock, "hook", "claude"}}
+		keeps = &contender{name: "with keeping", argv: lean.argv, writes: true}
 		floor = &contender{name: "floor", argv: []string{floorProgram, filepath.Join(p.Home, "floor.db")}}
 		rival = &contender{name: "cc-safety-net", argv: []string{filepath.Join(os.Getenv(isolated), "node_modules/.bin/cc-safety-net"), "hook", "--coding-cli"}}
-		all   = []*contender{lean, full, floor, rival}
+		all   = []*contender{lean, full, floor, keeps, rival}
 	)
 	calls := 0
-	payload := func() string {
+	payload := func(c *contender) string {
 		calls++
+		command := "git status --short && grep -rn n src 2>&1 | tail -20"
+		if c.writes {
+			command = "git status --short && npm test 2>&1 | tail -20"
+		}
 		return encode(object{
-			"session_id": "bench", "cwd": p.Dir, "hook_event_name": "PreToolUse", "tool_use_id": strconv.Itoa(calls),
-			"tool_name": "Bash", "tool_input": object{"command": "git status --short && npm test 2>&1 | tail -20"},
+			"session_id": c.name, "cwd": p.Dir, "hook_event_name": "PreToolUse", "tool_use_id": strconv.Itoa(calls),
+			"tool_name": "Bash", "tool_input": object{"command": command},
 		})
 	}
 	run := func(c *contender) {
 		cmd := p.Command(c.argv[0], c.argv[1:]...)
-		cmd.Stdin = strings.NewReader(payload())
+		cmd.Stdin = strings.NewReader(payload(c))
 		start := time.Now()
 		out, err := cmd.CombinedOutput()
 		took := time.Since(start)
@@ -73,12 +79,12 @@ func BenchmarkHookProcess(b *testing.B) {
 		run(floor)
 	}
 	for _, c := range all {
-		c.wall, c.cpu, c.mib = nil, nil, testkit.PeakMiB(b, p, c.argv, payload())
+		c.wall, c.cpu, c.mib = nil, nil, testkit.PeakMiB(b, p, c.argv, payload(c))
 	}
 
 	for round := 0; b.Loop(); round++ {
-		for i := range 3 { // rotated, since whoever follows Node finds the caches cold
-			run(all[(round+i)%3])
+		for i := range 4 { // rotated, since whoever follows Node finds the caches cold
+			run(all[(round+i)%4])
 		}
 		if round%5 == 0 {
 			run(rival)
