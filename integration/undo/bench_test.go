@@ -80,6 +80,7 @@ func BenchmarkStep(b *testing.B) {
 			old.step(shell("ls"), func() {})
 			ours.step(shell("ls"), func() {})
 
+			timed(b, p.Command("sync")) // or our first sync would wait for all that the shadow git has written
 			first := shell("npm test")
 			b.Logf("first step: %v, with notes.txt %s", timed(b, ours.prepare("PreToolUse", first)), keptOrNot(ours, "notes.txt", first))
 			for range 8 { // for what the first step had no time to copy

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -25,7 +26,9 @@ const (
 	smallFile = 1 << 20
 	// urgentFiles is how many files, the most valuable first, may hold up a step until its deadline.
 	// The rest get what is left of its patience, and then wait for later steps.
-	urgentFiles  = 2000
+	urgentFiles = 2000
+	// maxReaders bounds the files that are read at once, and so the memory for them.
+	maxReaders   = 8
 	leastCopying = 400 * time.Millisecond
 )
 
@@ -49,6 +52,9 @@ func (s *scan) copyAll(ctx context.Context) error {
 		s.objects.Close()
 	}
 	s.prioritize(files)
+	for _, r := range s.repositories {
+		r.releaseIndex()
+	}
 	// However long looking took, some bulk is copied, or a large workspace would never be kept.
 	if least := time.Now().Add(leastCopying); s.patience.Before(least) && least.Before(s.deadline) {
 		s.patience = least
@@ -56,7 +62,7 @@ func (s *scan) copyAll(ctx context.Context) error {
 
 	var next atomic.Int64
 	var workers sync.WaitGroup
-	for range min(cap(s.spare), len(files)) {
+	for range min(runtime.GOMAXPROCS(0), maxReaders, len(files)) {
 		workers.Go(func() {
 			var buffer bytes.Buffer
 			for i := int(next.Add(1)) - 1; i < len(files); i = int(next.Add(1)) - 1 {
@@ -82,7 +88,7 @@ func (s *scan) prioritize(files []*finding) {
 	const named, precious, unsaved, large, bulk = 0, 1, 2, 3, 4
 	for _, f := range files {
 		e := f.entry
-		if len(files) > urgentFiles && !f.routine && s.isBulk(f) {
+		if len(files) > urgentFiles && !f.routine && !e.Has(catalog.Bulk) && s.isBulk(f) {
 			e.Flags |= catalog.Bulk
 		}
 		switch {
@@ -109,7 +115,7 @@ func (s *scan) isBulk(f *finding) bool {
 	if r == nil || f.at.gitDir != "" {
 		return false
 	}
-	if index, _ := r.index(); index.Saw(Relative(r.Root, p), f.entry.Size, f.entry.Modified) {
+	if r.saw(p, disk.Status{Size: f.entry.Size, Modified: f.entry.Modified}) {
 		return true
 	}
 	return !r.tracks(p) && s.vault.in(policy.SetOutput, p, f.at.base)

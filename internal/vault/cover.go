@@ -17,7 +17,7 @@ const decided = catalog.Precious | catalog.HoldsWork
 
 // cover decides whether what is now under a name is kept or left out. The decision stands
 // until the policy changes, or, for build output, until git may have begun to track it.
-func (s *scan) cover(at *place, name string, old Version, now *Version) {
+func (s *scan) cover(at *place, name string, old Version, now *Version, status disk.Status) {
 	mayBeTracked := old.Gap == catalog.Rebuildable && old.Stamp != at.repository.indexStamp()
 	if now.Kind == old.Kind && !at.reconsider && !mayBeTracked && old.Gap != catalog.Crowded {
 		if now.Flags = old.Flags & decided; old.Gap.LeftOut() {
@@ -32,6 +32,8 @@ func (s *scan) cover(at *place, name string, old Version, now *Version) {
 	case name == tempName, s.isOurs(p), s.Excludes(p):
 		now.Gap = catalog.Excluded
 	case at.gitDir != "" || p == s.Root:
+	case now.Kind == catalog.File && at.unseen && at.repository.saw(p, status):
+		now.Flags = catalog.Bulk // most files of a new project, which need no pattern matched
 	case now.Kind == catalog.File && isSideFile(p, old):
 		now.Gap = catalog.SideFile
 	case now.Kind != catalog.Folder && s.precious(p, at.base):

@@ -102,7 +102,7 @@ func (w *world) kill(random *rand.Rand, task string, within time.Duration) bool 
 // TestKills kills processes while they keep, undo and prune. No copy that is said to be kept
 // may be missing, no file may be half written, and the next step must work.
 func TestKills(t *testing.T) {
-	w, random := newWorld(t), rand.New(rand.NewPCG(1, 2))
+	w, random := newWorld(t), rand.New(rand.NewPCG(uint64(*firstSeed), 2))
 	w.setPolicy(crashPolicy)
 	const work = `mkdir -p d; head -c 1200000 /dev/urandom > large.bin; for i in 1 2 3 4 5 6 7 8; do head -c 30000 /dev/urandom > d/$i; done`
 	// Each window grows after a kill that came in time, and shrinks after one that came too late.

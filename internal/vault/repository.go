@@ -3,13 +3,13 @@ package vault
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"path"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/interlock/interlock/internal/facts"
 	"github.com/interlock/interlock/internal/vault/catalog"
 	"github.com/interlock/interlock/internal/vault/disk"
 	"github.com/interlock/interlock/internal/vault/gitdir"
@@ -38,16 +38,30 @@ func (s *scan) repositoryAt(root string) *repository {
 	}
 	if at, ok := gitdir.At(root); ok {
 		status, _ := disk.Stat(at.Dir + "/index")
-		r = &repository{Repository: at, stamp: status.Stamp(), index: sync.OnceValues(func() (gitdir.Index, error) {
-			data, err := facts.ReadFile(at.Dir+"/index", maxIndex)
-			if err != nil && !disk.IsAbsent(err) {
-				return nil, err
-			}
-			return gitdir.ParseIndex(data)
-		})}
+		r = &repository{Repository: at, stamp: status.Stamp()}
+		r.releaseIndex()
 	}
 	s.repositories[root] = r
 	return r
+}
+
+// releaseIndex frees the memory of the index, which is read when it is next needed.
+func (r *repository) releaseIndex() {
+	if r == nil {
+		return
+	}
+	r.index = sync.OnceValues(func() (gitdir.Index, error) {
+		f, status, err := disk.Open(r.Dir + "/index")
+		if err != nil {
+			return nil, err
+		}
+		defer f.Close()
+		data := make([]byte, min(status.Size, maxIndex))
+		if _, err := io.ReadFull(f, data); err != nil {
+			return nil, err
+		}
+		return gitdir.ParseIndex(data)
+	})
 }
 
 func (s *scan) repositoryAround(dir string) *repository {
@@ -71,6 +85,15 @@ func (r *repository) tracks(p string) bool {
 	}
 	index, _ := r.index()
 	return index.Tracks(Relative(r.Root, p))
+}
+
+// saw reports whether git tracks the file at p, and last saw it as it is now.
+func (r *repository) saw(p string, status disk.Status) bool {
+	if r == nil {
+		return false
+	}
+	index, _ := r.index()
+	return index.Saw(Relative(r.Root, p), status.Size, status.Modified)
 }
 
 // refsStamp changes whenever a ref may have, which spares most looks from running git.

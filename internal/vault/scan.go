@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"path"
-	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -14,6 +13,9 @@ import (
 	"github.com/interlock/interlock/internal/vault/catalog"
 	"github.com/interlock/interlock/internal/vault/disk"
 )
+
+// walkers is how many folders are walked at once. With no more than there are cores, those would idle between small folders.
+const walkers = 24
 
 var errSlow = errors.New("looking at the workspace took too long; undo.exclude can leave out large folders")
 
@@ -69,6 +71,8 @@ type place struct {
 	created bool
 	// reconsider says that the policy has changed since it was decided what to leave out.
 	reconsider bool
+	// unseen says that the folder was there before, but has never been listed.
+	unseen bool
 }
 
 // A finding is an entry that differs from the listing, or that must be read to find out.
@@ -92,7 +96,7 @@ var nothing = new(Version)
 func (w *Workspace) scan(v view) (*scan, error) {
 	s := &scan{
 		Workspace: w, view: v, began: time.Now(), rules: crc32.ChecksumIEEE([]byte(w.vault.policy.Digest())),
-		spare: make(chan struct{}, min(runtime.GOMAXPROCS(0), 8)), folders: map[string]*folder{}, repositories: map[string]*repository{},
+		spare: make(chan struct{}, walkers), folders: map[string]*folder{}, repositories: map[string]*repository{},
 		alone: map[string]*catalog.Entry{}, lostObjects: map[string]bool{}, repacked: map[string]bool{},
 	}
 	named := slices.Compact(slices.Sorted(slices.Values(v.named)))
@@ -195,7 +199,7 @@ func (s *scan) walk(at *place, dir disk.Folder, status disk.Status) {
 		return
 	}
 	f, wasWhole := at.folder, at.Whole
-	at.reconsider, f.walked = f.Rules != s.rules, true
+	at.reconsider, at.unseen, f.walked = f.Rules != s.rules, !wasWhole && !at.created, true
 	var present, known []bool
 	if !f.Whole || f.Stamp != status.Stamp() {
 		names, err := dir.Names()

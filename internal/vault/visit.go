@@ -46,7 +46,7 @@ func (s *scan) visit(at *place, dir disk.Folder, e *catalog.Entry, known bool) {
 	if old.Kind == catalog.Folder && now.Kind != catalog.Folder {
 		s.drop(at, child(at.path, e.Name), true)
 	}
-	s.cover(at, e.Name, old, &now)
+	s.cover(at, e.Name, old, &now, status)
 
 	// What was or is left out has not changed, unless something else has taken its place.
 	before, replaced := &old, now.Kind != old.Kind
