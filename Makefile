@@ -24,6 +24,7 @@ test:
 # Needs what the scripts in .ci/setup install; a test says so if it has to skip.
 integration:
 	$(GO) test -count=1 -tags integration -timeout 15m ./integration/... ./assess/internal/programs
+	$(GO) test -count=1 -tags integration ./internal/facts -run '^TestReftable$$'
 
 # The real agent hosts that do not fit in CI's time, one at a time.
 integration-hosts:
