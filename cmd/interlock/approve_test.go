@@ -74,7 +74,7 @@ func TestApproveReleasesOnce(t *testing.T) {
 	d.ends(d.person("approve"), 0, "Nothing is waiting")
 	const command = "git reset --hard # \x1b[2K\u202e"
 	d.agent(command, false)
-	s := answerWith(d.person("approve"), "y", "from claude", "left", "git reset --hard", d.Dir, "git.discard", "src/app.js (+1 -1)")
+	s := answerWith(d.person("approve"), "y", "from claude", "s ago", "git reset --hard", d.Dir, "git.discard", "src/app.js (+1 -1)")
 	d.ends(s, 0, "Approved")
 	if strings.ContainsAny(s.Screen(), "\x1b\u202e") {
 		t.Errorf("control characters reached the terminal: %q", s.Screen())

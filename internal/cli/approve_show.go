@@ -22,11 +22,8 @@ const maxStakesShown = 12
 // showRequest writes all that a person needs to answer a request. The action is never cut short.
 func showRequest(out io.Writer, w gate.Waiting, place string) {
 	paint := display.PainterFor(out)
-	left := "expired, but can still be approved"
-	if w.Left > 0 {
-		left = roughly(w.Left) + " left"
-	}
-	about := []string{"from " + asker(w), "asked " + roughly(time.Since(w.AskedAt)) + " ago", left}
+	// The receipt's remaining life is not shown: the request waits for the person after it ends.
+	about := []string{"from " + asker(w), "asked " + roughly(time.Since(w.AskedAt)) + " ago"}
 	if place != "" {
 		about = append(about, place)
 	}
