@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/interlock/interlock/assess"
+	"github.com/interlock/interlock/internal/home"
 )
 
 // A repository is found as git would find it, but without running git. Each of
@@ -138,7 +139,7 @@ func (r *repository) readConfig() (config, error) {
 		case "submodule":
 			c.recurses = !slices.Contains([]string{"false", "no", "off", "0"}, strings.ToLower(value))
 		case "core":
-			if r.root != "" && r.gitDir == r.store && !sameFile(from(r.gitDir, value), r.root) {
+			if r.root != "" && r.gitDir == r.store && !home.SameFile(from(r.gitDir, value), r.root) {
 				err = fmt.Errorf("core.worktree sends git from %s to %s", r.root, value)
 			}
 		}
@@ -148,12 +149,6 @@ func (r *repository) readConfig() (config, error) {
 	}
 	slices.Sort(c.aliases)
 	return c, err
-}
-
-func sameFile(a, b string) bool {
-	x, errX := os.Stat(a)
-	y, errY := os.Stat(b)
-	return errX == nil && errY == nil && os.SameFile(x, y)
 }
 
 // branch returns the full name of the current branch, or "" on a detached head.

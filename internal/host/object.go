@@ -113,9 +113,6 @@ func (m Members) encode() []byte {
 }
 
 func encode(v any) []byte {
-	var b bytes.Buffer
-	enc := json.NewEncoder(&b)
-	enc.SetEscapeHTML(false)
-	_ = enc.Encode(v) // strings, numbers and valid JSON always encode
-	return bytes.TrimSpace(b.Bytes())
+	data, _ := canon.Plain(v) // strings, numbers and valid JSON always encode
+	return data
 }
