@@ -8,7 +8,7 @@ import (
 	"github.com/interlock/interlock/assess/internal/world"
 )
 
-// Anywhere, in [Action.Folders] and [Ends], is a folder that cannot be worked out. It may
+// Anywhere is a folder, in [Action.Folders] and [Ends], that cannot be worked out. It may
 // also be a part of one: "/tmp/build.*".
 const Anywhere = "*"
 

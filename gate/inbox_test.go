@@ -30,7 +30,7 @@ func (r *rig) deny(id string) {
 }
 
 func TestAnApprovalIsForTheSessionThatAsked(t *testing.T) {
-	onBoth(t, func(t *testing.T, r *rig) {
+	onBoth(t, func(_ *testing.T, r *rig) {
 		r.released(r.from("beside", 1), "")
 		asked := r.stopped(r.from("asker", 10), "").Receipt.ID
 		r.released(r.from("meanwhile", 1), "")

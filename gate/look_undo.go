@@ -77,10 +77,10 @@ func (g *Gate) answerUndo(ctx context.Context, j *judgement, q undoQuestion, f *
 		return err
 	}
 	w, err := g.vaultOf(there).Open(at.Root, undoWait)
-	defer w.Close()
 	if err != nil {
 		return err
 	}
+	defer w.Close()
 	// A mere check must write nothing, so it goes by the last look.
 	if q.session != "" {
 		if err := w.Look(ctx); err != nil {

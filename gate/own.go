@@ -66,10 +66,11 @@ func (g *Gate) reviewOwners(ctx context.Context, j *judgement, conversation stri
 	v := g.vaultOf(j)
 	var seen *vault.Workspace
 	if root := v.Root(j.facts.Env.Workspace); j.turnsOnOwners(conversation) && !j.facts.Env.Blind && j.policy.Undo.On() && v.Has(root) {
-		w, err := v.Open(root, wait)
-		defer w.Close()
-		if err == nil && w.Look(ctx, j.step(Request{}, "", detail.Decision{}).Named...) == nil {
-			seen = w
+		if w, err := v.Open(root, wait); err == nil {
+			defer w.Close()
+			if w.Look(ctx, j.step(Request{}, "", detail.Decision{}).Named...) == nil {
+				seen = w
+			}
 		}
 	}
 	_, err := g.judgeByOwners(ctx, j, conversation, seen)

@@ -53,15 +53,17 @@ func (w *Workspace) PlanRestore(ctx context.Context, paths []string, when Moment
 				wanted[target(name)], found = &Put{Path: target(name), Wanted: old.Version, Loss: old.loss, from: name}, true
 			}
 		}
-		if now, known, _ := w.Current(p); len(versions) == 0 && now.Gap != catalog.NoGap {
+		unchanged, lastChange := len(versions) == 0, when == Moment{}
+		switch now, known, _ := w.Current(p); {
+		case unchanged && now.Gap != catalog.NoGap:
 			why = now.Gap.String()
-		} else if len(versions) == 0 && (!known || !now.Exists()) {
+		case unchanged && (!known || !now.Exists()):
 			why = "the vault has never seen it"
-		} else if when == (Moment{}) && len(versions) == 0 {
+		case unchanged && lastChange:
 			why = "it has not changed since the vault first saw it"
-		} else if when == (Moment{}) && len(plan.Left) == 0 {
+		case lastChange && len(plan.Left) == 0:
 			why = "its last change was its making"
-		} else if len(versions) == 0 {
+		case unchanged:
 			found = true // it is as it was then
 		}
 		if !found {

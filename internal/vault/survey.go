@@ -22,10 +22,10 @@ func (v *Vault) Survey(ctx context.Context, root string) ([]Uncovered, error) {
 	trial := New(dir, v.env, v.policy)
 	trial.roomless = true
 	w, err := trial.Open(root, 0)
-	defer w.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer w.Close()
 	look := stepView(ctx)
 	look.whole = true
 	if _, err := w.lookOnce(ctx, look); err != nil {

@@ -186,7 +186,7 @@ func (tr *trial) undoAfterAPerson(step int64, start, damaged truth) {
 		file = pick(tr.Rand, []string{file, file, folder + "/mine", "./notes.txt", "./src/app.js"})
 		line := fmt.Sprintf("the person's line %d", i)
 		p := filepath.Join(tr.Dir, file)
-		if real, err := filepath.EvalSymlinks(filepath.Dir(p)); err != nil || real != filepath.Dir(p) || strings.HasPrefix(damaged[filepath.Clean(file)], "L") {
+		if dir, err := filepath.EvalSymlinks(filepath.Dir(p)); err != nil || dir != filepath.Dir(p) || strings.HasPrefix(damaged[filepath.Clean(file)], "L") {
 			continue
 		}
 		if tr.attempt(fmt.Sprintf(`{ echo "%s"; cat %[2]s; } > ../edited; cat ../edited > %[2]s`, line, quote(file))); strings.Contains(tr.read(file), line) {

@@ -74,8 +74,8 @@ func (w *Workspace) Paths() ([]string, error) {
 // that is damaged itself is set aside, and the error says so.
 func (v *Vault) Verify(root string, wait time.Duration, progress func(done, all int)) (copies int, damaged []string, err error) {
 	w, err := v.Open(root, wait)
-	defer w.Close()
 	if err == nil {
+		defer w.Close()
 		copies, damaged, err = w.verify(progress)
 	}
 	if errors.Is(err, catalog.ErrDamaged) {

@@ -5,6 +5,7 @@ package programs_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 )
 
@@ -90,10 +91,10 @@ func (g *generator) expand(form string, depth int) string {
 		text = fmt.Sprint("t", g.tags)
 	case name == "D": // so that no loop or function disturbs one around it
 		text = fmt.Sprint(depth)
-	case depth >= maxDepth && strings.Contains("SCW", name): // the first few forms are the simplest
+	case depth >= maxDepth && strings.ContainsAny(name, "SCW"): // the first few forms are the simplest
 		text = g.expand(shared[g.IntN(5)], depth+1)
 	default:
-		all := append(shared[:len(shared):len(shared)], own...)
+		all := slices.Concat(shared, own)
 		text = g.expand(all[g.IntN(len(all))], depth+1)
 	}
 	return before + text + g.expand(after, depth)

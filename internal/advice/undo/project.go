@@ -143,8 +143,8 @@ func (p *Project) open(fn func(*vault.Workspace) error) error {
 		return p.noCopies()
 	}
 	w, err := p.vault.Open(p.Root, lockWait)
-	defer w.Close()
 	if err == nil {
+		defer w.Close()
 		err = fn(w)
 	}
 	if errors.Is(err, catalog.ErrDamaged) {

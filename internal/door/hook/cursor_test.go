@@ -246,7 +246,7 @@ func TestCursorsMCPCalls(t *testing.T) {
 		if strings.HasPrefix(events, "after") {
 			c.send("afterMCPExecution", fields{"mcp_server_name": "db", "tool_name": "tidy", "tool_input": `{"n":1}`, "result_json": "{}"})
 		}
-		c.expect(events, c.send(events[strings.Index(events, "post"):], general), "additional_context", "destroyed unsaved work", "notes.txt")
+		c.expect(events, c.send(events[max(strings.Index(events, "post"), 0):], general), "additional_context", "destroyed unsaved work", "notes.txt")
 		c.interlock("undo", "--yes")
 	}
 	c.Setenv()

@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"github.com/interlock/interlock/internal/host"
 	"github.com/interlock/interlock/internal/text/bounded"
-	"golang.org/x/text/encoding/unicode"
 )
 
 // maxPayload is far above what a model can write. Cursor adds the whole of a file being read.

@@ -266,10 +266,10 @@ func LossesAfter(v *vault.Vault, workspace, session string, step int64) ([]Loss,
 		return nil, nil
 	}
 	w, err := v.Open(root, time.Second)
-	defer w.Close()
 	if err != nil {
 		return nil, err
 	}
+	defer w.Close()
 	o, err := observe(w, catalog.StepFilter{Session: session}, step+1)
 	return o.losses, err
 }

@@ -111,7 +111,7 @@ func (s *scanner) pair(start, end int) {
 	if from == len(text) {
 		return
 	}
-	if !isLabel(name) && !(s.secondLook && s.variables[name]) {
+	if holdsSecret := s.secondLook && s.variables[name]; !isLabel(name) && !holdsSecret {
 		s.loosePair(start, end, from)
 		return
 	}
@@ -146,7 +146,8 @@ func (s *scanner) pair(start, end int) {
 func (s *scanner) loosePair(start, end, from int) {
 	inQuery := start > 0 && (s.text[start-1] == '?' || s.text[start-1] == '&')
 	name := s.text[start:end]
-	if _, last := lastWord(name); !is(last, looseLabels) && !(inQuery && is(last, "key sig signature code session sid jwt")) {
+	_, last := lastWord(name)
+	if secretParameter := inQuery && is(last, "key sig signature code session sid jwt"); !is(last, looseLabels) && !secretParameter {
 		return
 	}
 	if s.json && s.text[end] == '"' && s.text[from] != '"' {

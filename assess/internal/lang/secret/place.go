@@ -41,7 +41,7 @@ var habits = [...]habit{
 	{programs: "mysql mysqldump mysqladmin mysqlimport mysqlcheck mysqlsh mariadb mariadb-dump 7z 7za 7zz rar unrar", joined: "-p"},
 	{programs: "sshpass mongo mongosh mongodump mongorestore mongoexport mongoimport cqlsh cypher-shell useradd usermod", flags: "-p"},
 	{programs: "redis-cli valkey-cli redis-benchmark", flags: "-a"},
-	{programs: "sqlcmd bcp isql zip unzip ipmitool mosquitto_pub mosquitto_sub", flags: "-P"},
+	{programs: "sqlcmd bcp isql zip unzip ipmitool mosquitto_pub mosquitto_sub", flags: "-P"}, //nolint:misspell // the program is called so
 	{programs: "ldapsearch ldapadd ldapmodify ldapdelete ldapwhoami ldappasswd", flags: "-w"},
 	{programs: "ssh-keygen", flags: "-N -P"},
 	{programs: "openssl", flags: "-k -K -hmac"},

@@ -289,7 +289,7 @@ func Fd(s *command.Script, c command.Command) shell.Word {
 }
 
 // Ls stands for the names that it lists, where those can be used as paths.
-func Ls(s *command.Script, c command.Command) shell.Word {
+func Ls(_ *command.Script, c command.Command) shell.Word {
 	if c.Terminal {
 		return shell.Word{}
 	}

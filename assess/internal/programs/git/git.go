@@ -299,7 +299,7 @@ func output(s *command.Script, c command.Command) shell.Word {
 }
 
 // listFiles stands for the files that ls-files lists.
-func listFiles(s *command.Script, g call) shell.Word {
+func listFiles(_ *command.Script, g call) shell.Word {
 	if g.Terminal {
 		return shell.Word{}
 	}

@@ -36,12 +36,13 @@ func drop(s *command.Script, g call, refs []string, to string) {
 	if !movesHead {
 		e.Reach = world.ByName
 	}
-	if f.Failed != "" && len(f.Items) == 0 {
+	switch {
+	case f.Failed != "" && len(f.Items) == 0:
 		e.What = "any commits that only " + e.Target + " has (" + f.Failed + ")"
-	} else if movesHead && len(g.session.commits) > 0 {
+	case movesHead && len(g.session.commits) > 0:
 		e.What, e.Unlisted = "the commit that this command has just made", true
 		e.Mark(policy.Unsaved, true)
-	} else {
+	default:
 		stakeCommitted(s, g, &e, refs)
 	}
 	s.Emit(e)

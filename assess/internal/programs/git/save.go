@@ -105,11 +105,12 @@ func add(s *command.Script, g call) {
 	if namesAll || line.Has("-A", "--all") && len(specs) == 0 {
 		stageEnvFile(s, g, force)
 	}
-	if line.Has("--pathspec-from-file", "-p", "-i", "-e", "--patch", "--interactive", "--edit", "--refresh") {
+	switch {
+	case line.Has("--pathspec-from-file", "-p", "-i", "-e", "--patch", "--interactive", "--edit", "--refresh"):
 		specs = []shell.Word{{Text: shell.Hole}}
-	} else if len(specs) == 0 && !line.Has("-A", "--all", "-u", "--update") {
+	case len(specs) == 0 && !line.Has("-A", "--all", "-u", "--update"):
 		return
-	} else if len(specs) == 1 && specs[0].Text == ":/" {
+	case len(specs) == 1 && specs[0].Text == ":/":
 		specs = nil
 	}
 	newFiles, content := !line.Has("-u", "--update", "--renormalize"), !line.Has("-N", "--intent-to-add")

@@ -67,7 +67,8 @@ func Fetch(s *command.Script, c command.Command) shell.Word {
 		} else if host := hostOf(url.Text); !staysHere(host) {
 			s.Send(host, append(slices.Clip(sent), url)...)
 			if method := changingMethod(c, line); method != "" {
-				address, _, _ := strings.Cut(url.Text[strings.Index(url.Text, host):], "?")
+				_, rest, _ := strings.Cut(url.Text, host) // nothing, if the host is spelled in capitals
+				address, _, _ := strings.Cut(host+rest, "?")
 				s.Emit(command.Effect{Kind: policy.Operate, Target: command.Clip(shell.Show(method + " " + address))})
 			}
 		}
