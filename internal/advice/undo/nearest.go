@@ -143,7 +143,8 @@ func (p *Project) pathHint(wanted string) string {
 	})
 	if before != 0 {
 		return "\nanother version is kept: " + p.Command("restore %s --before %d --to before-%[2]d", p.word(wanted), before)
-	} else if slices.Contains(paths, wanted) {
+	}
+	if slices.Contains(paths, wanted) {
 		return "\nfor its history: " + p.Command("changes %s", p.word(wanted))
 	} else if !isGone(wanted) {
 		return ""
