@@ -70,7 +70,7 @@ var ownershipStories = map[string][]string{
 	"moved over its own":  {"person echo mine > notes.txt", "agent echo 1 > try", "agent mv notes.txt try", "stopped rm try"},
 	"moved in":            {"person echo mine > ../thesis.txt", "agent mv ../thesis.txt .", "stopped rm thesis.txt"},
 	"moved out of sight":  {"policy undo: {exclude: [data]}", "person mkdir data; echo mine > data/a", "agent mv data/a b", "stopped rm b"},
-	"compressed":          {"person echo mine > notes.txt", "told gzip notes.txt", "stopped rm notes.txt.gz"},
+	"compressed":          {"person echo mine > notes.txt", "agent gzip notes.txt", "stopped rm notes.txt.gz"},
 
 	"a spike":             {"agent git checkout -qb spike; echo 1 >> README.md", "agent git commit -qam One", "agent generate api 2; git add api; git commit -qm Two; git commit -q --amend -m 2; git checkout -q main", "agent git branch -D spike"},
 	"a rebased spike":     {"agent git checkout -qb spike; echo 1 >> README.md; git commit -qam One; git checkout -q main", "person echo mine >> src/app.js; git commit -qam Mine", "agent git rebase -q main spike; git checkout -q main", "agent git branch -D spike", "stopped git reset --hard HEAD~"},
