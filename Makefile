@@ -82,6 +82,7 @@ bench:
 bench-assess:
 	$(BENCH) ./assess -bench Assess -benchtime 5x $(if $(COMMANDS),-commands $(abspath $(COMMANDS)))
 	$(BENCH) ./internal/facts -bench LargeRepository -benchtime 7x
+	$(BENCH) ./internal/facts -bench ManyUntracked -benchtime 3x
 
 bench-undo:
 	$(BENCH) -tags integration ./integration/undo -bench Step -benchtime 41x
